@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(gamewire VERSION 0.0.1 LANGUAGES C
+        DESCRIPTION "Game client networking, object pools and config tables")
+
+option(GAMEWIRE_BUILD_TOOLS "Build the gamewire command and the test server" ${PROJECT_IS_TOP_LEVEL})
+option(GAMEWIRE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(GAMEWIRE_WITH_LIBDEFLATE "Use libdeflate for CRC-32 if it is found" ON)
+option(GAMEWIRE_WITH_OPENSSL "Use OpenSSL if it is found" ON)
+
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/developer.cmake)
+endif()
+
+add_subdirectory(base)
+if(GAMEWIRE_BUILD_TOOLS)
+    add_subdirectory(tools)
+endif()
+foreach(folder examples tests fuzz bench)
+    string(TOUPPER ${folder} name)
+    if(PROJECT_IS_TOP_LEVEL AND GAMEWIRE_BUILD_${name})
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+if(GAMEWIRE_INSTALL)
+    include(cmake/install.cmake)
+endif()

@@ -1,0 +1,23 @@
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+gamewire_needs(Threads)
+gamewire_needs(ZLIB)
+gamewire_pkgconfig("-lz -pthread")
+
+gamewire_library(base status.c posix/clock.c)
+target_compile_definitions(gamewire_base PRIVATE GAMEWIRE_VERSION="${gamewire_VERSION}")
+
+gamewire_library(support STATIC crc.c error.c memory.c posix/system.c posix/thread.c)
+target_link_libraries(gamewire_support PUBLIC gamewire::base Threads::Threads ZLIB::ZLIB)
+
+if(GAMEWIRE_WITH_LIBDEFLATE)
+    find_path(GAMEWIRE_LIBDEFLATE_INCLUDE libdeflate.h)
+    find_library(GAMEWIRE_LIBDEFLATE deflate)
+    if(GAMEWIRE_LIBDEFLATE_INCLUDE AND GAMEWIRE_LIBDEFLATE)
+        target_compile_definitions(gamewire_support PRIVATE GAMEWIRE_HAVE_LIBDEFLATE)
+        target_include_directories(gamewire_support SYSTEM PRIVATE ${GAMEWIRE_LIBDEFLATE_INCLUDE})
+        target_link_libraries(gamewire_support PRIVATE ${GAMEWIRE_LIBDEFLATE})
+        gamewire_pkgconfig(${GAMEWIRE_LIBDEFLATE})
+    endif()
+endif()
+gamewire_pkgconfig("-lgamewire-support -lgamewire-base")

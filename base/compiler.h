@@ -1,0 +1,21 @@
+// The few things that C11 has no word for.
+#ifndef GAMEWIRE_BASE_COMPILER_H
+#define GAMEWIRE_BASE_COMPILER_H
+
+#if defined(__GNUC__)
+#define GWI_PRINTF(text, arguments) __attribute__((format(printf, text, arguments)))
+#define GWI_INLINE static inline __attribute__((always_inline))
+#define GWI_COLD __attribute__((cold, noinline))
+#define GWI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define GWI_PRINTF(text, arguments)
+#define GWI_INLINE static inline
+#define GWI_COLD
+#define GWI_UNLIKELY(condition) (condition)
+#endif
+
+#define GWI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define GWI_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GWI_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif

@@ -1,0 +1,19 @@
+// Reporting: errors to the caller, remarks to the log hook.
+#ifndef GAMEWIRE_BASE_ERROR_H
+#define GAMEWIRE_BASE_ERROR_H
+
+#include "base/compiler.h"
+#include <gamewire/base.h>
+
+GWI_COLD GWI_PRINTF(3, 4) void gwi_error_set(gw_error *error, gw_status status, const char *format, ...);
+
+// Fills `error`, if there is one, and gives `status`. A macro, so that the compiler sees which status comes back.
+#define GWI_FAIL(error, status, ...) (gwi_error_set(error, status, __VA_ARGS__), (status))
+#define GWI_FAIL_MEMORY(error) GWI_FAIL(error, GW_ERROR_MEMORY, "out of memory")
+
+GWI_PRINTF(3, 4) void gwi_log(const gw_log *log, gw_log_level level, const char *format, ...);
+
+// Copies a caller's descriptor, which an older or newer header may have made, and zeroes what it lacks.
+gw_status gwi_desc_copy(void *ours, size_t our_size, const void *theirs, size_t their_size, gw_error *error);
+
+#endif

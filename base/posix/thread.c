@@ -1,0 +1,81 @@
+#include "base/thread.h"
+
+#include "base/error.h"
+#include "base/system.h"
+#include <signal.h>
+#include <time.h>
+
+static void *thread_main(void *argument)
+{
+    gwi_thread *thread = argument;
+    thread->run(thread->argument);
+    return NULL;
+}
+
+gw_status gwi_thread_start(gwi_thread *thread, void (*run)(void *argument), void *argument, gw_error *error)
+{
+    thread->run = run;
+    thread->argument = argument;
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    // A fault must still reach the game's crash reporter.
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS};
+    for (size_t i = 0; i < GWI_COUNT(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    int failure = pthread_create(&thread->handle, NULL, thread_main, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure ? GWI_FAIL(error, GW_ERROR_SYSTEM, "cannot start a thread: %s", gwi_os_error(failure).text) : GW_OK;
+}
+
+void gwi_thread_join(gwi_thread *thread)
+{
+    pthread_join(thread->handle, NULL);
+}
+
+void gwi_mutex_init(gwi_mutex *mutex)
+{
+    pthread_mutex_init(mutex, NULL);
+}
+
+void gwi_mutex_destroy(gwi_mutex *mutex)
+{
+    pthread_mutex_destroy(mutex);
+}
+
+void gwi_lock(gwi_mutex *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+void gwi_unlock(gwi_mutex *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+void gwi_condition_init(gwi_condition *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+void gwi_condition_destroy(gwi_condition *condition)
+{
+    pthread_cond_destroy(condition);
+}
+
+void gwi_condition_wake_all(gwi_condition *condition)
+{
+    pthread_cond_broadcast(condition);
+}
+
+bool gwi_condition_wait(gwi_condition *condition, gwi_mutex *mutex, uint64_t deadline)
+{
+    if (deadline == GWI_NEVER)
+        return pthread_cond_wait(condition, mutex) == 0;
+    struct timespec until = {.tv_sec = (time_t)(deadline / 1000000000), .tv_nsec = (long)(deadline % 1000000000)};
+    return pthread_cond_timedwait(condition, mutex, &until) == 0;
+}

@@ -1,0 +1,20 @@
+// What the platform provides besides threads.
+#ifndef GAMEWIRE_BASE_SYSTEM_H
+#define GAMEWIRE_BASE_SYSTEM_H
+
+#include <gamewire/base.h>
+
+#define GWI_NEVER UINT64_MAX
+#define GWI_MS UINT64_C(1000000) // in the nanoseconds of gw_clock_ns
+
+// Milliseconds since 1970. The user can set this clock back.
+uint64_t gwi_unix_ms(void);
+
+typedef struct gwi_os_text {
+    char text[128];
+} gwi_os_text;
+
+// The system's words for an errno.
+gwi_os_text gwi_os_error(int number);
+
+#endif

@@ -1,0 +1,31 @@
+# Options for work on gamewire itself. A game that adds the project to its own build sees none of them.
+
+option(GAMEWIRE_BUILD_EXAMPLES "Build the examples" ${GAMEWIRE_BUILD_TOOLS})
+option(GAMEWIRE_BUILD_TESTS "Build the tests" OFF)
+option(GAMEWIRE_BUILD_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(GAMEWIRE_BUILD_BENCH "Build the benchmarks and their peers" OFF)
+option(GAMEWIRE_STRICT "Treat warnings as errors" OFF)
+set(GAMEWIRE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(NOT MSVC)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>" $<$<BOOL:${GAMEWIRE_STRICT}>:-Werror>)
+endif()
+if(GAMEWIRE_SANITIZE)
+    add_compile_options(-fsanitize=${GAMEWIRE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_link_options(-fsanitize=${GAMEWIRE_SANITIZE})
+endif()
+if(GAMEWIRE_BUILD_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+if(GAMEWIRE_BUILD_TESTS OR GAMEWIRE_BUILD_BENCH)
+    enable_language(CXX)
+endif()
+if(GAMEWIRE_BUILD_TESTS)
+    enable_testing()
+endif()

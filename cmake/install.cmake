@@ -1,0 +1,18 @@
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gamewire)
+get_property(dependencies GLOBAL PROPERTY gamewire_dependencies)
+get_property(libraries GLOBAL PROPERTY gamewire_pkgconfig)
+# Relative to the .pc file, so that `cmake --install --prefix` and a moved tree both work.
+file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+
+configure_file(cmake/gamewire-config.cmake.in gamewire-config.cmake @ONLY)
+configure_file(cmake/gamewire.pc.in gamewire.pc @ONLY)
+write_basic_package_version_file(gamewire-config-version.cmake COMPATIBILITY SameMajorVersion)
+
+install(DIRECTORY include/gamewire TYPE INCLUDE)
+install(EXPORT gamewire NAMESPACE gamewire:: FILE gamewire-targets.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/gamewire-config.cmake ${PROJECT_BINARY_DIR}/gamewire-config-version.cmake
+        DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/gamewire.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES LICENSE TYPE DOC)

@@ -1,0 +1,49 @@
+# What every target of the project has in common.
+
+function(gamewire_defaults target)
+    set_target_properties(${target} PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF CXX_STANDARD 17)
+    target_include_directories(${target} PRIVATE ${gamewire_SOURCE_DIR})
+    target_compile_definitions(${target} PRIVATE $<$<PLATFORM_ID:Linux>:_GNU_SOURCE>)
+    # A game that adds us to a build with no build type still gets the speed.
+    if(NOT MSVC)
+        target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
+    endif()
+endfunction()
+
+# gamewire_library(NAME [STATIC] SOURCE...) makes gamewire::NAME. Code that several libraries share but that is not
+# public API goes in a STATIC one, so that shared builds export nothing else.
+function(gamewire_library name)
+    set(target gamewire_${name})
+    add_library(${target} ${ARGN})
+    add_library(gamewire::${name} ALIAS ${target})
+    gamewire_defaults(${target})
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${gamewire_SOURCE_DIR}/include>)
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${name} OUTPUT_NAME gamewire-${name} POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+        VERSION ${gamewire_VERSION} SOVERSION ${gamewire_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
+    if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT APPLE)
+        target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    endif()
+    if(GAMEWIRE_INSTALL)
+        install(TARGETS ${target} EXPORT gamewire INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    endif()
+endfunction()
+
+# gamewire_program(NAME SOURCE... LINK LIBRARY...)
+function(gamewire_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
+    add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+    gamewire_defaults(${name})
+    target_link_libraries(${name} PRIVATE ${arg_LINK})
+endfunction()
+
+# Notes a package that the installed libraries link, for find_package(gamewire) to find again.
+function(gamewire_needs package)
+    set_property(GLOBAL APPEND_STRING PROPERTY gamewire_dependencies "find_dependency(${package})\n")
+endfunction()
+
+# Puts linker flags in front of those already in gamewire.pc: call it for a library after what that library uses.
+function(gamewire_pkgconfig flags)
+    get_property(later GLOBAL PROPERTY gamewire_pkgconfig)
+    set_property(GLOBAL PROPERTY gamewire_pkgconfig "${flags} ${later}")
+endfunction()

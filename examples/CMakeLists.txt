@@ -1,0 +1,1 @@
+# Examples use only the public headers.

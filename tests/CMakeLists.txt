@@ -1,0 +1,38 @@
+if(BUILD_SHARED_LIBS OR NOT GAMEWIRE_BUILD_TOOLS)
+    message(FATAL_ERROR "The tests need the tools, and a static build since some of them reach inside the libraries")
+endif()
+find_package(cmocka REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_library(test_support STATIC support/support.c)
+gamewire_defaults(test_support)
+target_link_libraries(test_support PUBLIC gamewire::support ${CMOCKA_LIBRARIES})
+
+# gamewire_test(NAME [SOURCE...] LINK LIBRARY...) builds NAME.c of the current folder as the test FOLDER_NAME.
+function(gamewire_test name)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+    gamewire_program(${folder}_${name} ${name}.c ${ARGN} LINK test_support)
+    add_test(NAME ${folder}_${name} COMMAND ${folder}_${name})
+    set_tests_properties(${folder}_${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+# gamewire_script_test(NAME) runs NAME.py of the current folder, with the command's path in $GAMEWIRE.
+function(gamewire_script_test name)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+    add_test(NAME ${folder}_${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
+    set_tests_properties(${folder}_${name} PROPERTIES TIMEOUT 300 ENVIRONMENT GAMEWIRE=$<TARGET_FILE:gamewire>)
+endfunction()
+
+# Each public header compiles alone, as C and as C++.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${gamewire_SOURCE_DIR}/include ${gamewire_SOURCE_DIR}/include/gamewire/*.h)
+add_library(headers_alone OBJECT)
+gamewire_defaults(headers_alone)
+target_link_libraries(headers_alone PRIVATE gamewire::base)
+foreach(header ${headers})
+    foreach(suffix c cpp)
+        file(CONFIGURE OUTPUT ${header}.${suffix} CONTENT "#include <${header}>\n")
+        target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.${suffix})
+    endforeach()
+endforeach()
+
+add_subdirectory(base)

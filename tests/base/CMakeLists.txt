@@ -1,0 +1,1 @@
+gamewire_test(basics)

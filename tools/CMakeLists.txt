@@ -1,0 +1,5 @@
+gamewire_program(gamewire main.c cli.c LINK gamewire::support)
+set_target_properties(gamewire PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+if(GAMEWIRE_INSTALL)
+    install(TARGETS gamewire EXPORT gamewire)
+endif()
