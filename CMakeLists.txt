@@ -14,6 +14,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_subdirectory(base)
+add_subdirectory(pool)
 if(GAMEWIRE_BUILD_TOOLS)
     add_subdirectory(tools)
 endif()

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 
-#include "base/compiler.h"
+#include "base/error.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +13,14 @@ void *gwi_allocate_zeroed(const gw_allocator *allocator, size_t size)
 {
     void *memory = gwi_allocate(allocator, size);
     return memory ? memset(memory, 0, size) : NULL;
+}
+
+void *gwi_create(const gw_allocator *allocator, size_t size, gw_error *error)
+{
+    void *memory = gwi_allocate_zeroed(allocator, size);
+    if (!memory)
+        (void)GWI_FAIL_MEMORY(error);
+    return memory;
 }
 
 void gwi_release(const gw_allocator *allocator, void *memory, size_t size)

@@ -6,6 +6,8 @@
 
 void *gwi_allocate(const gw_allocator *allocator, size_t size);
 void *gwi_allocate_zeroed(const gw_allocator *allocator, size_t size);
+// Zeroed memory for a new object, or NULL and an error.
+void *gwi_create(const gw_allocator *allocator, size_t size, gw_error *error);
 // Takes NULL. The allocator may lie inside `memory`.
 void gwi_release(const gw_allocator *allocator, void *memory, size_t size);
 // Moves an array to one of at least `needed` items and updates `capacity`. NULL leaves both as they were.

@@ -36,3 +36,4 @@ foreach(header ${headers})
 endforeach()
 
 add_subdirectory(base)
+add_subdirectory(pool)
