@@ -8,7 +8,7 @@
 GWI_COLD GWI_PRINTF(3, 4) void gwi_error_set(gw_error *error, gw_status status, const char *format, ...);
 
 // Fills `error`, if there is one, and gives `status`. A macro, so that the compiler sees which status comes back.
-#define GWI_FAIL(error, status, ...) (gwi_error_set(error, status, __VA_ARGS__), (status))
+#define GWI_FAIL(error, status, ...) (gwi_error_set(error, status, __VA_ARGS__), (gw_status)(status))
 #define GWI_FAIL_MEMORY(error) GWI_FAIL(error, GW_ERROR_MEMORY, "out of memory")
 
 GWI_PRINTF(3, 4) void gwi_log(const gw_log *log, gw_log_level level, const char *format, ...);

@@ -1,0 +1,146 @@
+/** Layouts, and the encoder and decoder that turn packets into frames and back. They do no I/O and read no clock, so a
+ *  server or an engine's own socket can use them. docs/layouts.md describes the layout language. */
+#ifndef GAMEWIRE_FRAME_H
+#define GAMEWIRE_FRAME_H
+
+#include <gamewire/body.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** A packet that came in. Only the library makes these. */
+typedef struct gw_packet {
+    const uint8_t *body; /**< after any transform and inflating; not aligned, and no NUL follows it */
+    size_t size;
+    uint64_t request; /**< the layout's `request` field, or 0 */
+    uint32_t command;
+    uint32_t private_header_size;
+    const struct gwi_format *private_format;
+} gw_packet;
+
+/** A value for one of the game's own fields: `number` for an integer, or `bytes`, padded with zeros, for bytesN.
+ *  A negative number is cast to uint64_t. */
+typedef struct gw_field {
+    const char *name;
+    uint64_t number;
+    const void *bytes;
+    size_t size;
+} gw_field;
+
+/** A packet to go out. */
+typedef struct gw_outgoing {
+    uint32_t command;
+    const void *body;
+    size_t size;
+    uint64_t request;       /**< for the layout's `request` field */
+    const gw_field *fields; /**< for this packet only */
+    size_t field_count;
+} gw_outgoing;
+
+/** Reads any field of the packet's frame by name, or gives GW_ERROR_NOT_FOUND. `bytes` point into the packet. */
+GW_API gw_status gw_packet_field(const gw_packet *packet, const char *name, gw_field *field);
+
+/* ---- Layouts ---- */
+
+typedef struct gw_layout gw_layout;
+
+/** A checksum of the game's own, which a layout then uses as NAME(RANGE). */
+typedef struct gw_checksum {
+    const char *name;
+    /** For integer fields, which keep its low bits. */
+    uint64_t (*number)(const uint8_t *bytes, size_t size, uint32_t command, void *user);
+    /** For bytesN fields: fills all `digest_size` bytes. */
+    void (*digest)(const uint8_t *bytes, size_t size, uint8_t *digest, size_t digest_size, void *user);
+} gw_checksum;
+
+/** Writes the new body to `out` and may change `*command`. An error, returned or left in `out`, ends the stream. */
+typedef gw_status gw_transform(uint32_t *command, const uint8_t *body, size_t size, gw_writer *out, void *user);
+
+/** Gives the size of the frame that `bytes` start with, which may be more than `size`; or 0 if it cannot tell yet; or
+ *  GW_SPLIT_INVALID. It was shown the first `seen` bytes before and answered 0. Bytes are as on the wire. */
+typedef size_t gw_splitter(const uint8_t *bytes, size_t size, size_t seen, void *user);
+#define GW_SPLIT_INVALID SIZE_MAX
+
+/** A client calls the functions here on its I/O thread, in wire order. They must not call into the client. */
+typedef struct gw_layout_desc {
+    const char *text;             /**< A preset or a list of fields. NULL: "gamewire" */
+    const void *key;              /**< for hmac_sha256; copied */
+    size_t key_size;              /**< up to 256 */
+    const gw_checksum *checksums; /**< read during the call only */
+    size_t checksum_count;
+    gw_transform *encode_body;   /**< runs on each outgoing body, after compression */
+    gw_transform *decode_body;   /**< runs on each incoming body, before inflating */
+    gw_splitter *split;          /**< finds the end of each incoming frame, in place of `length` */
+    void *user;                  /**< for all those functions */
+    size_t compress_above_bytes; /**< With a `compressed` field, larger bodies are deflated if that helps. 0: 256 */
+    gw_allocator allocator;      /**< 0: malloc and free */
+} gw_layout_desc;
+
+/** gw_layout_create(const gw_layout_desc *desc, gw_error *error) returns NULL on failure. A layout never changes, so
+ *  any number of clients and threads can share it. */
+#define gw_layout_create(...) gw_layout_create_sized(sizeof(gw_layout_desc), __VA_ARGS__)
+GW_API gw_layout *gw_layout_create_sized(size_t desc_size, const gw_layout_desc *desc, gw_error *error);
+/** Whatever uses a layout keeps it alive, so the caller may release it at once. Any thread may call this. */
+GW_API void gw_layout_release(gw_layout *layout);
+/** The name of preset number `index`, with its fields in `*text` unless that is NULL. NULL after the last. */
+GW_API const char *gw_layout_preset(size_t index, const char **text);
+
+/* ---- Encoding and decoding: one of each per connection, used by one thread at a time ---- */
+
+typedef struct gw_encoder gw_encoder;
+typedef struct gw_decoder gw_decoder;
+
+typedef struct gw_codec_desc {
+    gw_layout *layout;      /**< Required. */
+    bool server;            /**< Speak the server's side: encode `receive` and decode `send`. */
+    size_t max_body_bytes;  /**< Also after inflating. 0: 16 MiB; at most 1 GiB */
+    gw_buffer_pool *pool;   /**< For working memory; it must outlive the codec. NULL: a pool of its own */
+    gw_allocator allocator; /**< 0: malloc and free */
+} gw_codec_desc;
+
+/** gw_encoder_create(const gw_codec_desc *desc, gw_error *error) returns NULL on failure. */
+#define gw_encoder_create(...) gw_encoder_create_sized(sizeof(gw_codec_desc), __VA_ARGS__)
+GW_API gw_encoder *gw_encoder_create_sized(size_t desc_size, const gw_codec_desc *desc, gw_error *error);
+GW_API void gw_encoder_destroy(gw_encoder *encoder);
+/** Appends one frame to `out`, or fails and appends nothing. `unix_ms` is for `seconds` and `milliseconds`. */
+GW_API gw_status gw_encoder_write(gw_encoder *encoder, const gw_outgoing *packet, uint64_t unix_ms, gw_writer *out,
+                                  gw_error *error);
+/** Sets one of the game's own fields for every later frame. */
+GW_API gw_status gw_encoder_set_field(gw_encoder *encoder, const gw_field *field, gw_error *error);
+/** From the next frame on. The counter goes on, and fields of the same name and type keep their values. */
+GW_API void gw_encoder_set_layout(gw_encoder *encoder, gw_layout *layout);
+
+/** gw_decoder_create(const gw_codec_desc *desc, gw_error *error) returns NULL on failure. */
+#define gw_decoder_create(...) gw_decoder_create_sized(sizeof(gw_codec_desc), __VA_ARGS__)
+GW_API gw_decoder *gw_decoder_create_sized(size_t desc_size, const gw_codec_desc *desc, gw_error *error);
+GW_API void gw_decoder_destroy(gw_decoder *decoder);
+/** From the next frame on. */
+GW_API void gw_decoder_set_layout(gw_decoder *decoder, gw_layout *layout);
+
+/** Copies in the stream's next bytes, cut anywhere. */
+GW_API gw_status gw_decoder_feed(gw_decoder *decoder, const void *bytes, size_t size);
+/** Sets `*packet` to the next one, valid until the next call on the decoder, or to NULL if more must be fed.
+ *  After an error the stream cannot go on, and every call gives the same error. */
+GW_API gw_status gw_decoder_next(gw_decoder *decoder, const gw_packet **packet, gw_error *error);
+/** Call at the end of a fed stream: GW_ERROR_TRUNCATED if it ends inside a frame. */
+GW_API gw_status gw_decoder_finish(gw_decoder *decoder, gw_error *error);
+
+typedef struct gw_scan {
+    gw_packet *packets; /**< in: where to put them */
+    size_t capacity;    /**< in: how many fit */
+    size_t count;       /**< out: packets found, also those before an error */
+    size_t used;        /**< out: bytes that they took */
+    size_t needed;      /**< out: the size of the unfinished frame after them, or 0 if that is not known */
+} gw_scan;
+
+/** Instead of feeding, decodes frames where they lie in the caller's buffer, which `xor` changes. Call it again from
+ *  `used` until `count` is 0, and keep the rest for when more has come. Packets are valid until the next call. */
+GW_API gw_status gw_decoder_scan(gw_decoder *decoder, void *bytes, size_t size, gw_scan *scan, gw_error *error);
+/** Instead of feeding, decodes bytes that are known to be exactly one frame. The layout needs no `length`. */
+GW_API gw_status gw_decoder_message(gw_decoder *decoder, void *bytes, size_t size, gw_packet *packet, gw_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,327 @@
+#include "base/error.h"
+#include "net/frame/checksum.h"
+#include "net/frame/codec.h"
+#include <inttypes.h>
+
+struct gw_encoder {
+    gwi_codec codec;
+    uint64_t counter, unix_ms;
+    uint8_t values[GWI_VALUES_LIMIT]; // of the game's own fields
+};
+
+// What one frame will hold, and where.
+typedef struct plan {
+    uint64_t numbers[GWI_FIELD_LIMIT];
+    gwi_offsets offsets;
+} plan;
+
+static size_t value_size(const gwi_field *field)
+{
+    return field->type == GWI_BYTES ? field->width : sizeof(uint64_t);
+}
+
+// Equal for two of the game's fields that hold the same values.
+static uint16_t signature(const gwi_field *field)
+{
+    return field->source == GWI_GAME ? (uint16_t)(field->width << 3 | field->type << 1 | field->is_signed) : 0;
+}
+
+static bool fits(const gwi_field *field, uint64_t value)
+{
+    return field ? gwi_field_extend(field, value) == value : value == 0;
+}
+
+gw_status gwi_patch_make(gwi_patch *patch, const gwi_format *format, const gw_field *fields, size_t count,
+                         gw_error *error)
+{
+    gw_writer out = gw_writer_of(patch->bytes, sizeof patch->bytes);
+    patch->size = 0;
+    uint32_t seen = 0;
+    for (const gw_field *value = fields; count--; value++) {
+        const gwi_field *field = gwi_format_find(format, value->name);
+        if (!field || field->source != GWI_GAME)
+            return GWI_FAIL(error, GW_ERROR_NOT_FOUND, "the layout has no field \"%s\" for the game to set",
+                            value->name ? value->name : "");
+        size_t index = (size_t)(field - format->fields);
+        if (seen >> index & 1)
+            return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the field %s is given twice", field->name);
+        seen |= 1U << index;
+        if (field->type == GWI_BYTES ? value->number != 0 : value->bytes != NULL)
+            return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the field %s takes `%s`", field->name,
+                            field->type == GWI_BYTES ? "bytes" : "number");
+        if (value->size > field->width || !fits(field, value->number))
+            return GWI_FAIL(error, GW_ERROR_TOO_LARGE, "the value does not fit the field %s", field->name);
+        gw_write_cstring(&out, field->name);
+        gw_write_u16le(&out, signature(field));
+        uint8_t *to = memset(gw_write_space(&out, value_size(field)), 0, value_size(field));
+        if (field->type != GWI_BYTES)
+            memcpy(to, &value->number, sizeof value->number);
+        else if (value->bytes)
+            memcpy(to, value->bytes, value->size);
+    }
+    patch->size = out.size;
+    return GW_OK;
+}
+
+static gw_status patch_apply(const gwi_format *format, const uint8_t *patch, size_t size, uint8_t *values,
+                             gw_error *error)
+{
+    for (gw_reader in = gw_reader_of(patch, size); in.left;) {
+        const char *name = gw_read_cstring(&in);
+        const gwi_field *field = gwi_format_find(format, name);
+        if (!field || signature(field) != gw_read_u16le(&in))
+            return GWI_FAIL(error, GW_ERROR_NOT_FOUND, "the layout has changed, and lacks the packet's field %s", name);
+        memcpy(values + field->value_at, in.next, value_size(field));
+        gw_read_bytes(&in, value_size(field));
+    }
+    return GW_OK;
+}
+
+static uint16_t varint_size(uint64_t value)
+{
+    uint16_t size = 1;
+    while (value >>= 7)
+        size++;
+    return size;
+}
+
+// Fills in the sizes and offsets. A varint size may count another, so widths grow until they settle.
+static gw_status plan_sizes(const gwi_format *format, size_t body_size, plan *frame, gw_error *error)
+{
+    frame->offsets = format->offsets;
+    for (bool settled = false; !settled;) {
+        uint16_t before = frame->offsets.of[format->count];
+        for (size_t i = 0; format->has_varint && i < format->count; i++) {
+            const gwi_field *field = &format->fields[i];
+            bool negative_size = field->source == GWI_SIZE && (int64_t)frame->numbers[i] < 0;
+            uint16_t width =
+                field->type != GWI_VARINT ? field->width : varint_size(negative_size ? 0 : frame->numbers[i]);
+            frame->offsets.of[i + 1] = (uint16_t)(frame->offsets.of[i] + width);
+        }
+        settled = frame->offsets.of[format->count] == before;
+        for (size_t i = 0; i < format->count; i++)
+            if (format->fields[i].source == GWI_SIZE)
+                frame->numbers[i] =
+                    gwi_range_size(format, &frame->offsets, &format->fields[i], body_size) + format->fields[i].number;
+    }
+    for (size_t i = 0; i < format->count; i++) {
+        const gwi_field *field = &format->fields[i];
+        int64_t size = (int64_t)frame->numbers[i];
+        if (field->source == GWI_SIZE && (size < 0 || !fits(field, (uint64_t)size)))
+            return GWI_FAIL(error, size < 0 ? GW_ERROR_ARGUMENT : GW_ERROR_TOO_LARGE,
+                            "a body of %zu bytes makes %s %" PRId64 ", and the field holds 0 to %" PRIu64, body_size,
+                            field->name, size, gwi_field_limit(field));
+    }
+    return GW_OK;
+}
+
+// In a signed field, commands from 2^31 up stand for negative numbers.
+static uint64_t command_number(const gwi_format *format, uint32_t command)
+{
+    return format->command && format->command->is_signed ? (uint64_t)(int32_t)command : command;
+}
+
+static gw_status check_command(const gwi_format *format, uint32_t command, gw_error *error)
+{
+    if (fits(format->command, command_number(format, command)))
+        return GW_OK;
+    if (!format->command)
+        return GWI_FAIL(error, GW_ERROR_TOO_LARGE, "the layout has no command field, so it sends command 0 only");
+    return GWI_FAIL(error, GW_ERROR_TOO_LARGE, "command %" PRIu32 " does not fit its field, which holds up to %" PRIu64,
+                    command, gwi_field_limit(format->command));
+}
+
+// With no encoder, what only it would know is taken at its widest.
+static gw_status plan_frame(const gwi_format *format, const gw_encoder *encoder, const uint8_t *values,
+                            const gwi_draft *packet, plan *frame, gw_error *error)
+{
+    for (size_t i = 0; i < format->count; i++) {
+        const gwi_field *field = &format->fields[i];
+        uint64_t *number = &frame->numbers[i];
+        *number = field->source == GWI_COMMAND      ? command_number(format, packet->command)
+                  : field->source == GWI_REQUEST    ? packet->request
+                  : field->source == GWI_COMPRESSED ? packet->deflated
+                  : field->source == GWI_CONSTANT   ? field->number
+                  : field->source == GWI_SIZE       ? 0
+                  : !encoder                        ? UINT64_MAX
+                  : field->source == GWI_COUNTER    ? encoder->counter
+                  : field->source == GWI_SECONDS    ? encoder->unix_ms / 1000
+                                                    : encoder->unix_ms;
+        if (encoder && field->source == GWI_GAME && field->type != GWI_BYTES)
+            memcpy(number, values + field->value_at, sizeof *number);
+    }
+    return plan_sizes(format, packet->size, frame, error);
+}
+
+static gw_status check_request(const gwi_format *format, uint64_t request, gw_error *error)
+{
+    if (fits(format->request, request))
+        return GW_OK;
+    return GWI_FAIL(error, GW_ERROR_TOO_LARGE, "request %" PRIu64 " does not fit: %s", request,
+                    format->request ? "the field is too narrow" : "the layout has no request field");
+}
+
+gw_status gwi_format_check(const gwi_format *format, const gwi_draft *packet, gw_error *error)
+{
+    bool transformed = format->layout->desc.encode_body;
+    gw_status status = check_request(format, packet->request, error);
+    if (!status && !transformed)
+        status = check_command(format, packet->command, error);
+    if (status || (packet->size <= format->surely_fits_to && (transformed || packet->size >= format->surely_fits_from)))
+        return status;
+    plan frame;
+    return plan_frame(format, NULL, NULL, packet, &frame, error);
+}
+
+static gw_status seal(const gwi_format *format, const plan *frame, const gwi_draft *packet, uint8_t *bytes)
+{
+    for (size_t i = 0; i < format->checksum_count; i++) {
+        const gwi_field *field = &format->fields[format->checksums[i]];
+        gw_status status = gwi_checksum_write(
+            format->layout, field, bytes + gwi_position(format, &frame->offsets, field->first, packet->size),
+            gwi_range_size(format, &frame->offsets, field, packet->size), packet->command,
+            bytes + gwi_position(format, &frame->offsets, format->checksums[i], packet->size));
+        if (status)
+            return status;
+    }
+    if (format->xor_size)
+        gwi_format_xor(format, bytes, frame->offsets.of[format->count] + packet->size);
+    return GW_OK;
+}
+
+static gw_status write_frame(gw_encoder *encoder, const gwi_draft *packet, gw_writer *out, gw_error *error)
+{
+    const gwi_format *format = encoder->codec.format;
+    uint8_t patched[GWI_VALUES_LIMIT], *values = encoder->values;
+    gw_status status = GW_OK;
+    if (packet->patch_size) {
+        values = memcpy(patched, values, sizeof patched);
+        status = patch_apply(format, packet->patch, packet->patch_size, values, error);
+    }
+    plan frame;
+    status = status ? status : plan_frame(format, encoder, values, packet, &frame, error);
+    if (status)
+        return status;
+    size_t size = frame.offsets.of[format->count] + packet->size;
+    uint8_t *bytes = gw_write_space(out, size);
+    if (!bytes)
+        return GWI_FAIL(error, out->status, "no room for a frame of %zu bytes: %s", size, gw_status_text(out->status));
+    for (size_t i = 0; i < format->count; i++) {
+        const gwi_field *field = &format->fields[i];
+        uint8_t *to = bytes + gwi_position(format, &frame.offsets, i, packet->size);
+        if (field->source == GWI_BODY && packet->size)
+            memcpy(to, packet->body, packet->size);
+        else if (field->source == GWI_GAME && field->type == GWI_BYTES)
+            memcpy(to, values + field->value_at, field->width);
+        else if (field->source != GWI_BODY && field->source != GWI_CHECKSUM)
+            gwi_field_write(field, frame.numbers[i], to);
+    }
+    if (seal(format, &frame, packet, bytes)) {
+        out->size -= size;
+        return GWI_FAIL_MEMORY(error);
+    }
+    encoder->counter++;
+    return GW_OK;
+}
+
+static gw_status transform_and_write(gw_encoder *encoder, gwi_draft packet, gw_writer *out, gw_error *error)
+{
+    const gwi_format *format = encoder->codec.format;
+    const gw_layout_desc *hooks = &format->layout->desc;
+    gw_writer body = gw_writer_from(encoder->codec.desc.pool);
+    gw_status status = hooks->encode_body(&packet.command, packet.body, packet.size, &body, hooks->user);
+    status = status ? status : body.status;
+    if (status)
+        gwi_error_set(error, status, "encode_body failed: %s", gw_status_text(status));
+    else if (format->command) // without the field, the transform has carried the command
+        status = check_command(format, packet.command, error);
+    packet.command = format->command ? packet.command : 0;
+    packet.body = body.data;
+    packet.size = body.size;
+    status = status ? status : write_frame(encoder, &packet, out, error);
+    gw_writer_release(&body);
+    return status;
+}
+
+gw_status gwi_encoder_write(gw_encoder *encoder, const gwi_draft *packet, uint64_t unix_ms, gw_writer *out,
+                            gw_error *error)
+{
+    const gwi_format *format = encoder->codec.format;
+    const gw_layout_desc *hooks = &format->layout->desc;
+    encoder->unix_ms = GWI_MAX(encoder->unix_ms, unix_ms);
+    if (!format->compressed || packet->deflated || packet->size <= hooks->compress_above_bytes)
+        return hooks->encode_body ? transform_and_write(encoder, *packet, out, error)
+                                  : write_frame(encoder, packet, out, error);
+    gw_writer body = gw_writer_from(encoder->codec.desc.pool);
+    gw_write_deflated(&body, packet->body, packet->size);
+    gwi_draft smaller = *packet;
+    if (!body.status && body.size < packet->size && body.size >= GWI_MIN(format->surely_fits_from, packet->size)) {
+        smaller.body = body.data;
+        smaller.size = body.size;
+        smaller.deflated = true;
+    }
+    gw_status status = hooks->encode_body ? transform_and_write(encoder, smaller, out, error)
+                                          : write_frame(encoder, &smaller, out, error);
+    gw_writer_release(&body);
+    return status;
+}
+
+gw_status gw_encoder_write(gw_encoder *encoder, const gw_outgoing *packet, uint64_t unix_ms, gw_writer *out,
+                           gw_error *error)
+{
+    const gwi_format *format = encoder->codec.format;
+    if (packet->size > encoder->codec.desc.max_body_bytes)
+        return GWI_FAIL(error, GW_ERROR_TOO_LARGE, "a body of %zu bytes is over max_body_bytes, which is %zu",
+                        packet->size, encoder->codec.desc.max_body_bytes);
+    gwi_patch patch;
+    gw_status status = gwi_patch_make(&patch, format, packet->fields, packet->field_count, error);
+    status = status ? status : check_request(format, packet->request, error);
+    if (!status && !format->layout->desc.encode_body)
+        status = check_command(format, packet->command, error);
+    gwi_draft draft = {packet->body, patch.bytes, packet->size, patch.size, packet->request, packet->command, false};
+    return status ? status : gwi_encoder_write(encoder, &draft, unix_ms, out, error);
+}
+
+gw_encoder *gw_encoder_create_sized(size_t desc_size, const gw_codec_desc *desc, gw_error *error)
+{
+    return gwi_codec_create(sizeof(gw_encoder), true, desc_size, desc, error);
+}
+
+void gw_encoder_destroy(gw_encoder *encoder)
+{
+    if (encoder)
+        gwi_codec_destroy(&encoder->codec, sizeof *encoder);
+}
+
+void gwi_encoder_restart(gw_encoder *encoder)
+{
+    encoder->counter = encoder->unix_ms = 0;
+}
+
+void gwi_encoder_patch(gw_encoder *encoder, const uint8_t *patch, size_t size)
+{
+    patch_apply(encoder->codec.format, patch, size, encoder->values, NULL);
+}
+
+gw_status gw_encoder_set_field(gw_encoder *encoder, const gw_field *field, gw_error *error)
+{
+    gwi_patch patch;
+    gw_status status = gwi_patch_make(&patch, encoder->codec.format, field, 1, error);
+    if (!status)
+        gwi_encoder_patch(encoder, patch.bytes, patch.size);
+    return status;
+}
+
+void gw_encoder_set_layout(gw_encoder *encoder, gw_layout *layout)
+{
+    const gwi_format *before = encoder->codec.format,
+                     *after = encoder->codec.desc.server ? layout->receive : layout->send;
+    uint8_t values[GWI_VALUES_LIMIT] = {0};
+    for (const gwi_field *field = after->fields; field < after->fields + after->count; field++) {
+        const gwi_field *old = gwi_format_find(before, field->name);
+        if (old && signature(field) && signature(old) == signature(field))
+            memcpy(values + field->value_at, encoder->values + old->value_at, value_size(field));
+    }
+    memcpy(encoder->values, values, sizeof values);
+    gwi_codec_set_layout(&encoder->codec, layout);
+}

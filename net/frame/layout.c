@@ -1,0 +1,185 @@
+// Layout objects, their presets and their two directions.
+#include "net/frame/layout.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "net/frame/text.h"
+
+enum {
+    TEXT_LIMIT = 4096,
+    DEFAULT_COMPRESS_ABOVE = 256,
+};
+
+#define MU_SEND "send length:u32le command:u16le check:u8=crc32mod255(time..body) time:u32le=seconds body"
+#define MU_RECEIVE "receive length:u32le command:u16le body"
+
+static const struct {
+    const char *name, *text;
+} presets[] = {
+    {"gamewire", "length:u32le command:u16le request:u32le body check:u32le=crc32(length..body)"},
+    {"mu", MU_SEND "; " MU_RECEIVE},
+    {"mu-xor", MU_SEND " xor=8c; " MU_RECEIVE},
+    {"skynet", "length:u16be body"},
+    {"leaf", "length:u16be command:u16be body"},
+    {"zinx", "command:u32be length:u32be body"},
+    {"et", "length:u16le command:u16le body"},
+    {"pomelo", "command:u8 length:u24be body"},
+    {"pitaya", "command:u8 length:u24be body"},
+    {"pinus", "command:u8 length:u24be body"},
+    {"telepathy", "length:u32be body"},
+    {"sfml", "length:u32be body"},
+    {"godot", "length:u32le body"},
+    {"protobuf", "length:varint body"},
+    {"minecraft", "length:varint command:varint body"},
+    {"terraria", "length:u16le=size(length..body) command:u8 body"},
+    {"rcon", "length:u32le request:i32le command:u32le body end:u16le=0"},
+};
+
+const char *gw_layout_preset(size_t index, const char **text)
+{
+    if (index >= GWI_COUNT(presets))
+        return NULL;
+    if (text)
+        *text = presets[index].text;
+    return presets[index].name;
+}
+
+static gw_text take_word(const char **cursor)
+{
+    *cursor += strspn(*cursor, GWI_SPACES);
+    gw_text word = {*cursor, strcspn(*cursor, GWI_SPACES ";:=")};
+    *cursor += word.size;
+    *cursor += strspn(*cursor, GWI_SPACES);
+    return word;
+}
+
+// A lone word other than "body" names a preset.
+static const char *expand_preset(const char *text, gw_error *error)
+{
+    const char *rest = text;
+    gw_text word = take_word(&rest);
+    if (*rest || gwi_text_is(word, "body"))
+        return text;
+    size_t nearest = 0;
+    for (size_t i = 0; i < GWI_COUNT(presets); i++)
+        if (gwi_text_distance(word, presets[i].name) < gwi_text_distance(word, presets[nearest].name))
+            nearest = i;
+    if (gwi_text_is(word, presets[nearest].name))
+        return presets[nearest].text;
+    gwi_error_set(error, GW_ERROR_SYNTAX,
+                  "layout, column %td: there is no preset \"%.*s\"; did you mean %s? Or list the fields, as in "
+                  "\"length:u16be command:u16be body\"",
+                  word.data - text + 1, (int)GWI_MIN(word.size, 40), word.data, presets[nearest].name);
+    return NULL;
+}
+
+static gw_status parse_directions(gw_layout *layout, size_t format_count, gw_error *error)
+{
+    const char *cursor = layout->desc.text;
+    for (size_t i = 0; i < format_count; i++) {
+        const char *start = cursor;
+        gw_text word = take_word(&cursor);
+        gwi_format **direction = *cursor == ':'                 ? NULL
+                                 : gwi_text_is(word, "send")    ? &layout->send
+                                 : gwi_text_is(word, "receive") ? &layout->receive
+                                                                : NULL;
+        if (format_count == 1 ? direction != NULL : !direction || *direction)
+            return GWI_FAIL(error, GW_ERROR_SYNTAX,
+                            "layout, column %td: two directions are written \"send FIELDS; receive FIELDS\"",
+                            word.data - layout->desc.text + 1);
+        layout->formats[i].layout = layout;
+        if (direction)
+            *direction = &layout->formats[i];
+        else
+            layout->send = layout->receive = layout->formats;
+        cursor = direction ? cursor : start;
+        gw_status status = gwi_format_parse(&layout->formats[i], &cursor, error);
+        if (status)
+            return status;
+        gwi_quick_prepare(&layout->formats[i]);
+        cursor += *cursor == ';';
+    }
+    cursor += strspn(cursor, GWI_SPACES);
+    if (*cursor)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "layout, column %td: remove what follows the second direction",
+                        cursor - layout->desc.text + 1);
+    return GW_OK;
+}
+
+gw_layout *gw_layout_create_sized(size_t desc_size, const gw_layout_desc *desc, gw_error *error)
+{
+    gw_layout_desc settings;
+    if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error))
+        return NULL;
+    const char *text = settings.text ? settings.text : presets[0].name;
+    if (strlen(text) > TEXT_LIMIT || settings.key_size > GWI_KEY_LIMIT) {
+        gwi_error_set(error, GW_ERROR_TOO_LARGE, "a layout can have up to %d characters, and its key up to %d bytes",
+                      TEXT_LIMIT, GWI_KEY_LIMIT);
+        return NULL;
+    }
+    text = expand_preset(text, error);
+    if (!text)
+        return NULL;
+    size_t format_count = strchr(text, ';') ? 2 : 1;
+    size_t size = sizeof(gw_layout) + format_count * sizeof(gwi_format) + strlen(text) + 1;
+    gw_layout *layout = gwi_create(&settings.allocator, size, error);
+    if (!layout)
+        return NULL;
+    settings.text = memcpy(layout->formats + format_count, text, strlen(text) + 1);
+    settings.key = settings.key ? memcpy(layout->key, settings.key, settings.key_size) : NULL;
+    if (!settings.compress_above_bytes)
+        settings.compress_above_bytes = DEFAULT_COMPRESS_ABOVE;
+    layout->desc = settings;
+    layout->allocated = size;
+    atomic_init(&layout->references, 1);
+    if (parse_directions(layout, format_count, error) == GW_OK)
+        return layout;
+    gw_layout_release(layout);
+    return NULL;
+}
+
+gw_layout *gwi_layout_retain(gw_layout *layout)
+{
+    atomic_fetch_add(&layout->references, 1);
+    return layout;
+}
+
+void gw_layout_release(gw_layout *layout)
+{
+    if (layout && atomic_fetch_sub(&layout->references, 1) == 1)
+        gwi_release(&layout->desc.allocator, layout, layout->allocated);
+}
+
+gw_status gwi_layout_check_stream(const gw_layout *layout, gw_error *error)
+{
+    const gwi_format *format = layout->receive->length ? layout->send : layout->receive;
+    if (format->length || layout->desc.split)
+        return GW_OK;
+    for (size_t i = 0; i < format->body; i++) {
+        gw_text name = gwi_text(format->fields[i].name);
+        if (gwi_text_distance(name, "length") <= 3 || gwi_text_is(name, "size"))
+            return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the layout has no field named length; is it \"%s\"?", name.data);
+    }
+    return GWI_FAIL(error, GW_ERROR_ARGUMENT,
+                    "on a byte stream a layout needs a length, as in \"length:u16be body\", or a frame splitter");
+}
+
+const gwi_field *gwi_format_find(const gwi_format *format, const char *name)
+{
+    for (size_t i = 0; name && i < format->count; i++)
+        if (gwi_text_is(gwi_text(name), format->fields[i].name))
+            return &format->fields[i];
+    return NULL;
+}
+
+void gwi_field_write(const gwi_field *field, uint64_t value, uint8_t *to)
+{
+    gw_writer writer = gw_writer_of(to, field->width ? field->width : GWI_VARINT_LIMIT);
+    size_t width = GWI_MIN(field->width, 8);
+    for (size_t i = width; i < field->width; i++)
+        gw_write_u8(&writer, 0);
+    if (field->type == GWI_VARINT)
+        gw_write_varint(&writer, value);
+    else
+        gw_write_uint(&writer, value, width, field->big_endian);
+}

@@ -1,0 +1,189 @@
+// A parsed layout: one format for each direction, each a list of fields in wire order.
+#ifndef GAMEWIRE_NET_FRAME_LAYOUT_H
+#define GAMEWIRE_NET_FRAME_LAYOUT_H
+
+#include "base/compiler.h"
+#include <gamewire/frame.h>
+#include <stdatomic.h>
+
+enum {
+    GWI_FIELD_LIMIT = 24,
+    GWI_NAME_LIMIT = 31,
+    GWI_BYTES_LIMIT = 256,  // for one bytesN
+    GWI_VALUES_LIMIT = 320, // for all of the game's own fields
+    GWI_XOR_LIMIT = 64,
+    GWI_XOR_STEP = 32,
+    GWI_KEY_LIMIT = 256,
+    GWI_VARINT_LIMIT = 10,
+};
+
+typedef enum gwi_type {
+    GWI_INTEGER,
+    GWI_VARINT,
+    GWI_BYTES,
+} gwi_type;
+
+// Where a field's value comes from.
+typedef enum gwi_source {
+    GWI_GAME,
+    GWI_BODY,
+    GWI_COMMAND,
+    GWI_REQUEST,
+    GWI_COMPRESSED,
+    GWI_CONSTANT,
+    GWI_SIZE,
+    GWI_CHECKSUM,
+    GWI_COUNTER,
+    GWI_SECONDS,
+    GWI_MILLISECONDS,
+} gwi_source;
+
+typedef enum gwi_algorithm {
+    GWI_CRC32,
+    GWI_CRC32_MOD_255,
+    GWI_ADLER32,
+    GWI_HMAC_SHA256,
+    GWI_REGISTERED,
+} gwi_algorithm;
+
+typedef struct gwi_field {
+    char name[GWI_NAME_LIMIT + 1];
+    gwi_type type;
+    gwi_source source;
+    gwi_algorithm algorithm;
+    bool big_endian, is_signed;
+    uint8_t first, last; // the range of a size or a checksum
+    uint16_t width;      // 0 for a varint and for the body
+    uint16_t value_at;   // where a field of the game's lies among the encoder's values
+    uint64_t mask;       // the bits that fit
+    uint64_t number;     // a constant, or what is added to a size
+    gw_checksum registered;
+} gwi_field;
+
+// Where the fields of one frame start, not counting the body. The entry after the last field is their total.
+typedef struct gwi_offsets {
+    uint16_t of[GWI_FIELD_LIMIT + 1];
+} gwi_offsets;
+
+// What quick.c works out in advance for a format.
+typedef struct gwi_place {
+    uint32_t offset;
+    uint32_t after_body; // all ones if the body's size must be added
+} gwi_place;
+
+typedef struct gwi_spot {
+    uint64_t mask;
+    gwi_place place;
+    uint8_t shift;
+    bool big_endian;
+} gwi_spot;
+
+typedef struct gwi_check {
+    gwi_spot spot;
+    gwi_place start, end;
+    uint64_t number;
+    gwi_source source;
+    gwi_algorithm algorithm;
+} gwi_check;
+
+typedef struct gwi_quick {
+    // Adds to `scan` the frames that are plain and right, up to the first that is not. NULL if the format has none.
+    void (*scan)(const struct gwi_format *format, size_t max_body, uint8_t *bytes, size_t size, gw_scan *scan);
+    gwi_spot length, command, request;
+    uint64_t others; // what the length counts besides the body
+    uint64_t largest_body, largest_command, largest_request;
+    size_t check_count;
+    gwi_check checks[6];
+} gwi_quick;
+
+typedef struct gwi_format {
+    gw_layout *layout;
+    const gwi_field *length, *command, *request, *compressed; // NULL if absent
+    uint8_t count, body;
+    bool has_varint;
+    gwi_offsets offsets;                // as if varints took no room
+    uint8_t checksums[GWI_FIELD_LIMIT]; // each after those that it covers
+    uint8_t checksum_count;
+    uint8_t xor_size, xor_advance;                 // how far the key turns in one step
+    uint8_t xor_key[GWI_XOR_LIMIT + GWI_XOR_STEP]; // repeated
+    size_t surely_fits_from, surely_fits_to;       // body sizes, whatever the other fields hold
+    gwi_quick quick;
+    gwi_field fields[GWI_FIELD_LIMIT];
+} gwi_format;
+
+struct gw_layout {
+    gw_layout_desc desc;
+    atomic_size_t references;
+    size_t allocated;
+    gwi_format *send, *receive; // the same one if the directions are alike
+    uint8_t key[GWI_KEY_LIMIT];
+    gwi_format formats[]; // and then the text
+};
+
+gw_layout *gwi_layout_retain(gw_layout *layout);
+// Refuses a layout whose frames have no end on a byte stream.
+gw_status gwi_layout_check_stream(const gw_layout *layout, gw_error *error);
+
+// Parses the fields that start at `*cursor`, up to a ';' or the end of the layout's text.
+gw_status gwi_format_parse(gwi_format *format, const char **cursor, gw_error *error);
+void gwi_quick_prepare(gwi_format *format);
+const gwi_field *gwi_format_find(const gwi_format *format, const char *name);
+
+// Masks or unmasks a frame.
+GWI_INLINE void gwi_format_xor(const gwi_format *format, uint8_t *bytes, size_t size)
+{
+    size_t turn = 0, key_size = format->xor_size, advance = format->xor_advance;
+    for (; size >= GWI_XOR_STEP; bytes += GWI_XOR_STEP, size -= GWI_XOR_STEP) {
+        uint64_t words[GWI_XOR_STEP / 8], key[GWI_XOR_STEP / 8];
+        memcpy(words, bytes, sizeof words);
+        memcpy(key, format->xor_key + turn, sizeof key);
+        for (size_t i = 0; i < GWI_COUNT(words); i++)
+            words[i] ^= key[i];
+        memcpy(bytes, words, sizeof words);
+        if (advance)
+            turn = turn + advance < key_size ? turn + advance : turn + advance - key_size;
+    }
+    for (size_t i = 0; i < size; i++)
+        bytes[i] ^= format->xor_key[turn + i];
+}
+
+GWI_INLINE size_t gwi_position(const gwi_format *format, const gwi_offsets *offsets, size_t field, size_t body_size)
+{
+    return offsets->of[field] + (field > format->body ? body_size : 0);
+}
+
+GWI_INLINE size_t gwi_range_size(const gwi_format *format, const gwi_offsets *offsets, const gwi_field *field,
+                                 size_t body_size)
+{
+    return gwi_position(format, offsets, field->last + 1U, body_size) -
+           gwi_position(format, offsets, field->first, body_size);
+}
+
+// The largest value that a field holds.
+GWI_INLINE uint64_t gwi_field_limit(const gwi_field *field)
+{
+    return field->mask >> field->is_signed;
+}
+
+// The low bits of `value` as the field means them: negative ones fill all 64.
+GWI_INLINE uint64_t gwi_field_extend(const gwi_field *field, uint64_t value)
+{
+    value &= field->mask;
+    return value > gwi_field_limit(field) ? value | ~field->mask : value;
+}
+
+// A bytesN field is skipped, and gives 0.
+GWI_INLINE uint64_t gwi_field_read(const gwi_field *field, gw_reader *reader)
+{
+    if (field->type == GWI_VARINT)
+        return gw_read_varint(reader);
+    if (field->type == GWI_INTEGER)
+        return gwi_field_extend(field, gw_read_uint(reader, field->width, field->big_endian));
+    gw_read_bytes(reader, field->width);
+    return 0;
+}
+
+// In a bytesN field a number stands as it is typed: high byte first, at the end.
+void gwi_field_write(const gwi_field *field, uint64_t value, uint8_t *to);
+
+#endif
