@@ -15,6 +15,7 @@ endif()
 
 add_subdirectory(base)
 add_subdirectory(pool)
+add_subdirectory(net)
 if(GAMEWIRE_BUILD_TOOLS)
     add_subdirectory(tools)
 endif()

@@ -1,0 +1,23 @@
+# Sockets, the reactor and the transports, which the test server uses too.
+gamewire_library(io STATIC
+    io/dialer.c io/reactor.c io/resolver.c io/tcp.c io/timers.c io/url.c io/posix/epoll.c io/posix/socket.c)
+target_link_libraries(gamewire_io PUBLIC gamewire::support gamewire::pool)
+
+gamewire_library(net
+    body/body.c body/compress.c
+    frame/checksum.c frame/codec.c frame/decoder.c frame/diagnose.c frame/encoder.c frame/feed.c frame/layout.c
+    frame/packet.c frame/parse.c frame/quick.c
+    client/client.c client/connection.c client/dispatch.c client/inbox.c client/loop.c client/map.c client/outbox.c
+    client/queue.c client/receive.c client/send.c client/stats.c)
+target_link_libraries(gamewire_net PUBLIC gamewire::pool PRIVATE gamewire::io)
+
+if(GAMEWIRE_WITH_OPENSSL)
+    find_package(OpenSSL 3.0)
+endif()
+if(GAMEWIRE_WITH_OPENSSL AND OpenSSL_FOUND)
+    gamewire_needs(OpenSSL)
+    target_compile_definitions(gamewire_io PUBLIC $<BUILD_INTERFACE:GAMEWIRE_HAVE_OPENSSL>)
+    target_link_libraries(gamewire_io PUBLIC OpenSSL::SSL)
+    gamewire_pkgconfig("-lssl -lcrypto")
+endif()
+gamewire_pkgconfig("-lgamewire-net -lgamewire-io")

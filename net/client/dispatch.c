@@ -1,0 +1,259 @@
+// The game thread's side of receiving: from the inbox and the news to handlers.
+#include "base/error.h"
+#include "net/client/client.h"
+
+// One poll.
+typedef struct pass {
+    gw_client *client;
+    uint64_t until;
+    bool called; // a handler, so the budget now counts
+} pass;
+
+static bool out_of_time(const pass *p)
+{
+    return p->until != GWI_NEVER && p->called && gwi_reactor_now(&p->client->loop->reactor) >= p->until;
+}
+
+static void emit(pass *p, const gw_client_event *event)
+{
+    const gw_client_desc *desc = &p->client->desc;
+    bool is_trouble = event->error.status || event->type == GW_CLIENT_UNHANDLED;
+    gwi_log(&desc->log,
+            is_trouble                          ? GW_LOG_WARNING
+            : event->type == GW_CLIENT_WRITABLE ? GW_LOG_DEBUG
+                                                : GW_LOG_INFO,
+            "%s", event->error.message);
+    p->called = true;
+    if (desc->on_event)
+        desc->on_event(p->client, event, desc->user);
+}
+
+static gw_client_event event_of(gw_client *client, gw_client_event_type type)
+{
+    gw_client_event event = {.type = type};
+    gwi_shared *shared = gwi_shared_lock(&client->connection);
+    memcpy(event.address, shared->address, sizeof event.address);
+    gwi_unlock(&shared->mutex);
+    return event;
+}
+
+static void emit_connected(pass *p)
+{
+    gw_client_event event = event_of(p->client, GW_CLIENT_CONNECTED);
+    gwi_error_set(&event.error, GW_OK, "connected to %s", event.address);
+    p->client->connected = true;
+    emit(p, &event);
+}
+
+static void emit_writable(pass *p)
+{
+    gw_client_event event = event_of(p->client, GW_CLIENT_WRITABLE);
+    gwi_error_set(&event.error, GW_OK, "the send queue has room again");
+    emit(p, &event);
+}
+
+static void emit_closed(pass *p)
+{
+    const gwi_connection *connection = &p->client->connection;
+    gw_client_event event = {.type = GW_CLIENT_CLOSED,
+                             .error = connection->report.error,
+                             .reason = connection->reason,
+                             .os_error = connection->report.os_error,
+                             .unsent = connection->unsent};
+    memcpy(event.address, connection->report.address, sizeof event.address);
+    gwi_client_attempt_ended(p->client);
+    emit(p, &event);
+}
+
+GWI_COLD static void emit_unhandled(pass *p, uint32_t command)
+{
+    gw_client_event event = event_of(p->client, GW_CLIENT_UNHANDLED);
+    event.command = command;
+    gwi_error_set(&event.error, GW_OK, "command %u has no handler; see gw_client_on", command);
+    emit(p, &event);
+}
+
+GWI_INLINE void deliver(pass *p, const gw_packet *packet)
+{
+    gw_client *client = p->client;
+    gwi_route *route = gwi_map_find(&client->routes, packet->command);
+    if (GWI_UNLIKELY(!route) && client->routes.count < GWI_COUNTED_COMMAND_LIMIT)
+        route = gwi_map_add(&client->routes, packet->command);
+    if (route) {
+        route->packets++;
+        route->bytes += packet->size;
+    }
+    const gwi_route *taken = route && route->handler ? route : &client->fallback;
+    p->called = true;
+    if (taken->handler) {
+        taken->handler(client, packet, taken->user);
+        return;
+    }
+    client->unhandled++;
+    if (route && !route->reported) {
+        route->reported = true;
+        emit_unhandled(p, packet->command);
+    }
+}
+
+static void acknowledge(gw_client *client)
+{
+    if (gwi_inbox_acknowledge(&client->connection.inbox) && !client->destroyed)
+        gwi_task_wake(&client->task);
+}
+
+static void pass_entry(gw_client *client, const gwi_entry *entry)
+{
+    uint32_t kind = entry->size;
+    gwi_inbox_pass(&client->connection.inbox, entry);
+    if (kind == GWI_ENTRY_BLOCK_END)
+        acknowledge(client);
+    if (kind == GWI_ENTRY_BARRIER) {
+        gwi_shared_lock(&client->connection)->barrier_passed = true;
+        gwi_client_post(client);
+    }
+}
+
+// Returns whether it reached `end`.
+static bool dispatch_packets(pass *p, const gwi_entry *end)
+{
+    gw_client *client = p->client;
+    gwi_inbox *inbox = &client->connection.inbox;
+    gwi_cursor *reader = &inbox->reader;
+    const gwi_entry *entry = gwi_inbox_peek(inbox, end);
+    if (!entry)
+        return true;
+    for (; entry && !client->destroyed; entry = gwi_inbox_peek(inbox, end)) {
+        if (GWI_UNLIKELY(entry->size > GWI_ENTRY_PACKET_COPY || client->closing)) {
+            pass_entry(client, entry);
+        } else if (GWI_UNLIKELY(client->paused || out_of_time(p))) {
+            break;
+        } else if (GWI_UNLIKELY(entry->size == GWI_ENTRY_PACKET_COPY)) {
+            deliver(p, entry->pointer);
+            gwi_inbox_pass(inbox, entry);
+        } else {
+            reader->header.body = entry->pointer;
+            reader->header.size = entry->size;
+            reader->header.command = entry->command;
+            reader->entry++;
+            reader->items++;
+            reader->bytes += gwi_inbox_cost(&reader->header);
+            deliver(p, &reader->header);
+        }
+    }
+    acknowledge(client);
+    return !entry;
+}
+
+static bool take_news(pass *p, unsigned news, unsigned kind)
+{
+    if (!(news & kind) || p->client->destroyed || out_of_time(p))
+        return false;
+    atomic_fetch_and(&p->client->connection.news, ~kind);
+    return true;
+}
+
+static void dispatch(pass *p)
+{
+    gwi_connection *connection = &p->client->connection;
+    // In this order, a closed event that is seen has all its packets before `end`, and any packet before `end` has its
+    // connected event seen.
+    unsigned news = atomic_load(&connection->news);
+    const gwi_entry *end = gwi_inbox_end(&connection->inbox);
+    news |= atomic_load(&connection->news) & GWI_NEWS_CONNECTED;
+    if (take_news(p, news, GWI_NEWS_CONNECTED))
+        emit_connected(p);
+    if (take_news(p, news, GWI_NEWS_WRITABLE) && !p->client->closing && !(news & GWI_NEWS_CLOSED))
+        emit_writable(p);
+    if (dispatch_packets(p, end) && take_news(p, news, GWI_NEWS_CLOSED))
+        emit_closed(p);
+}
+
+bool gwi_client_has_work(void *subject)
+{
+    gw_client *client = subject;
+    unsigned news = atomic_load(&client->connection.news);
+    bool has_packets = !client->closing && gwi_inbox_has_items(&client->connection.inbox);
+    return has_packets && client->paused ? news & ~(unsigned)GWI_NEWS_CLOSED : has_packets || news;
+}
+
+gw_poll_result gwi_client_dispatch(gw_client *client, uint64_t until)
+{
+    if (client->polling)
+        return GW_POLL_NESTED;
+    client->polling = true;
+    dispatch(&(pass){.client = client, .until = until});
+    client->polling = false;
+    if (!client->destroyed)
+        return gwi_client_has_work(client) ? GW_POLL_MORE : GW_POLL_DONE;
+    gwi_client_free(client);
+    return GW_POLL_DESTROYED;
+}
+
+gw_poll_result gw_client_poll(gw_client *client, uint32_t budget_us)
+{
+    if (client->polling)
+        return GW_POLL_NESTED;
+    gw_loop *loop = client->loop;
+    uint64_t until = gwi_loop_deadline(loop, budget_us, 1000);
+    if (!loop->desc.threadless)
+        return gwi_client_dispatch(client, until);
+    // Reading gets at most half of the budget, or handlers would starve while the server floods.
+    gwi_loop_read(loop, until == GWI_NEVER ? until : until - budget_us * UINT64_C(500));
+    if (gwi_client_dispatch(client, until) == GW_POLL_DESTROYED)
+        return GW_POLL_DESTROYED;
+    bool more = gwi_loop_write(loop, until);
+    return more || gwi_client_has_work(client) ? GW_POLL_MORE : GW_POLL_DONE;
+}
+
+bool gw_client_wait(gw_client *client, uint32_t timeout_ms)
+{
+    gw_loop *loop = client->loop;
+    return !client->polling &&
+           gwi_loop_wait(loop, gwi_loop_deadline(loop, timeout_ms, GWI_MS), gwi_client_has_work, client);
+}
+
+void gw_client_pause_dispatch(gw_client *client)
+{
+    client->paused = true;
+}
+
+void gw_client_resume_dispatch(gw_client *client)
+{
+    client->paused = false;
+    gwi_loop_notify(client->loop, client, false);
+}
+
+gw_status gw_client_on(gw_client *client, uint32_t command, gw_packet_handler *handler, void *user)
+{
+    gwi_route *route = handler ? gwi_map_add(&client->routes, command) : NULL;
+    if (!route || route->handler)
+        return !handler ? GW_ERROR_ARGUMENT : route ? GW_ERROR_EXISTS : GW_ERROR_MEMORY;
+    route->handler = handler;
+    route->user = user;
+    return GW_OK;
+}
+
+gw_status gw_client_off(gw_client *client, uint32_t command)
+{
+    gwi_route *route = gwi_map_find(&client->routes, command);
+    if (!route || !route->handler)
+        return GW_ERROR_NOT_FOUND;
+    route->handler = NULL;
+    return GW_OK;
+}
+
+void gw_client_on_fallback(gw_client *client, gw_packet_handler *handler, void *user)
+{
+    client->fallback = (gwi_route){.handler = handler, .user = user};
+}
+
+const gw_packet *gw_client_retain(gw_client *client, const gw_packet *packet)
+{
+    return gwi_packet_copy(packet, client->loop->in_packets);
+}
+
+void gw_packet_release(const gw_packet *retained)
+{
+    gwi_packet_free((gw_packet *)retained);
+}

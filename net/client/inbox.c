@@ -1,0 +1,248 @@
+#include "net/client/inbox.h"
+
+enum {
+    SMALLEST_BLOCK = 4 << 10,
+    LARGEST_BLOCK = 256 << 10,
+    GROWTH = 4,
+};
+
+static void set_reader_layout(gwi_inbox *inbox, const gw_layout *referenced)
+{
+    const gwi_format **format = &inbox->reader.header.private_format;
+    if (*format)
+        gw_layout_release((*format)->layout);
+    *format = referenced ? referenced->receive : NULL;
+}
+
+bool gwi_inbox_open(gwi_inbox *inbox, gw_buffer_pool *pool, size_t limit, gw_layout *layout)
+{
+    gwi_page *page = gw_buffer_acquire(pool, sizeof *page);
+    if (!page)
+        return false;
+    inbox->pool = pool;
+    inbox->limit = limit;
+    inbox->reader = inbox->writer = (gwi_cursor){.page = page, .entry = page->entries};
+    gwi_inbox_restart(inbox, layout);
+    return true;
+}
+
+static void drop_block(gwi_inbox *inbox)
+{
+    gw_buffer_release(inbox->block);
+    inbox->block = NULL;
+    inbox->capacity = inbox->filled = inbox->decoded = inbox->largest_frame = 0;
+    inbox->block_size = SMALLEST_BLOCK;
+    inbox->block_is_lent = false;
+}
+
+void gwi_inbox_restart(gwi_inbox *inbox, gw_layout *layout)
+{
+    gwi_inbox_publish(inbox);
+    for (const gwi_entry *entry; (entry = gwi_inbox_peek(inbox, inbox->writer.entry));)
+        gwi_inbox_pass(inbox, entry);
+    gwi_inbox_acknowledge(inbox);
+    drop_block(inbox);
+    set_reader_layout(inbox, layout ? gwi_layout_retain(layout) : NULL);
+}
+
+void gwi_inbox_close(gwi_inbox *inbox)
+{
+    if (!inbox->pool)
+        return;
+    gwi_inbox_restart(inbox, NULL);
+    gw_buffer_release(inbox->reader.page);
+}
+
+static bool add_page(gwi_inbox *inbox)
+{
+    gwi_page *page = gw_buffer_acquire(inbox->pool, sizeof *page);
+    if (!page)
+        return false;
+    inbox->writer.page = inbox->writer.page->next = page;
+    inbox->writer.entry = page->entries;
+    return true;
+}
+
+static size_t page_room(const gwi_cursor *writer)
+{
+    return (size_t)(writer->page->entries + GWI_COUNT(writer->page->entries) - writer->entry);
+}
+
+bool gwi_inbox_push(gwi_inbox *inbox, gwi_entry entry)
+{
+    if (!page_room(&inbox->writer) && !add_page(inbox))
+        return false;
+    *inbox->writer.entry++ = entry;
+    return true;
+}
+
+bool gwi_inbox_push_packets(gwi_inbox *inbox, const gw_packet *packets, size_t count)
+{
+    gwi_cursor *writer = &inbox->writer;
+    inbox->block_is_lent = true;
+    for (const gw_packet *packet = packets, *end = packets + count; packet < end;) {
+        if (!page_room(writer) && !add_page(inbox))
+            return false;
+        uint64_t request = writer->header.request;
+        uint32_t header_size = writer->header.private_header_size;
+        gwi_entry *entry = writer->entry;
+        const gw_packet *first = packet, *stop = packet + GWI_MIN(page_room(writer), (size_t)(end - packet));
+        size_t bytes = 0;
+        for (; packet < stop && packet->request == request && packet->private_header_size == header_size; packet++) {
+            *entry++ = (gwi_entry){{packet->body}, (uint32_t)packet->size, packet->command};
+            bytes += gwi_inbox_cost(packet);
+        }
+        if (packet < stop) {
+            *entry++ = (gwi_entry){.request = packet->request, GWI_ENTRY_HEADER, packet->private_header_size};
+            writer->header = *packet;
+        }
+        writer->entry = entry;
+        writer->items += (size_t)(packet - first);
+        writer->bytes += bytes;
+    }
+    return true;
+}
+
+bool gwi_inbox_push_copy(gwi_inbox *inbox, gw_packet *copy)
+{
+    if (!gwi_inbox_push(inbox, (gwi_entry){{copy}, GWI_ENTRY_PACKET_COPY, 0})) {
+        gwi_packet_free(copy);
+        return false;
+    }
+    inbox->writer.items++;
+    inbox->writer.bytes += gw_buffer_capacity(copy);
+    return true;
+}
+
+bool gwi_inbox_publish(gwi_inbox *inbox)
+{
+    const gwi_cursor *writer = &inbox->writer;
+    bool news = atomic_load_explicit(&inbox->written_items, memory_order_relaxed) != writer->items;
+    // The counts go first, so that the reader is never ahead of them.
+    atomic_store_explicit(&inbox->written_bytes, writer->bytes, memory_order_relaxed);
+    atomic_store_explicit(&inbox->written_items, writer->items, memory_order_relaxed);
+    atomic_store_explicit(&inbox->written_to, writer->entry, memory_order_release);
+    return news;
+}
+
+bool gwi_inbox_is_full(gwi_inbox *inbox)
+{
+    if (inbox->writer.bytes - atomic_load(&inbox->read_bytes) < inbox->limit)
+        return false;
+    // Ask before looking again, or the reader's last acknowledgement could slip between the two.
+    atomic_store(&inbox->writer_waits, true);
+    return inbox->writer.bytes - atomic_load(&inbox->read_bytes) >= inbox->limit;
+}
+
+static bool reclaim_block(gwi_inbox *inbox)
+{
+    if (inbox->block_is_lent && atomic_load(&inbox->read_items) == inbox->writer.items)
+        inbox->block_is_lent = false;
+    return !inbox->block_is_lent;
+}
+
+// Carries the unfinished frame over to the start of a block of at least `capacity`.
+static bool move_to_block(gwi_inbox *inbox, size_t capacity)
+{
+    size_t unfinished = inbox->filled - inbox->decoded;
+    bool reusable = reclaim_block(inbox);
+    uint8_t *old = inbox->block, *block = old;
+    if (!reusable || capacity > inbox->capacity || capacity < inbox->capacity / GROWTH)
+        block = gw_buffer_acquire(inbox->pool, capacity);
+    if (!block || (!reusable && !gwi_inbox_push(inbox, (gwi_entry){{old}, GWI_ENTRY_BLOCK_END, 0}))) {
+        gw_buffer_release(block);
+        return false;
+    }
+    if (unfinished)
+        memmove(block, old + inbox->decoded, unfinished);
+    if (reusable && block != old)
+        gw_buffer_release(old);
+    inbox->block = block;
+    inbox->capacity = gw_buffer_capacity(block);
+    inbox->filled = unfinished;
+    inbox->decoded = 0;
+    inbox->block_is_lent = false;
+    return true;
+}
+
+uint8_t *gwi_inbox_space(gwi_inbox *inbox, size_t needed, size_t *size)
+{
+    size_t unfinished = inbox->filled - inbox->decoded, room = inbox->capacity - inbox->filled;
+    // A length is only a claim: a large frame's block grows with the bytes that have really come.
+    size_t believed = GWI_MAX(unfinished * GROWTH, inbox->largest_frame);
+    size_t wanted = GWI_MAX(inbox->block_size, needed ? GWI_MIN(needed, believed) : unfinished * 2);
+    bool has_room = needed > inbox->block_size / 2 ? room && (inbox->decoded == 0 || needed <= unfinished + room)
+                                                   : room >= inbox->block_size / 2;
+    bool can_rewind = inbox->decoded && !unfinished && reclaim_block(inbox); // to memory that is still in the cache
+    if ((!has_room || can_rewind) && !move_to_block(inbox, wanted))
+        return NULL;
+    *size = inbox->capacity - inbox->filled;
+    if (needed > inbox->block_size) { // stop at its end, so that little of the next frame has to move
+        *size = GWI_MIN(*size, needed - unfinished + SMALLEST_BLOCK);
+        inbox->largest_frame = GWI_MAX(inbox->largest_frame, GWI_MIN(needed, believed));
+    }
+    return inbox->block + inbox->filled;
+}
+
+void gwi_inbox_fill(gwi_inbox *inbox, size_t size)
+{
+    inbox->filled += size;
+    if (size >= inbox->block_size / 2 && inbox->filled == inbox->capacity &&
+        inbox->block_size * GROWTH <= GWI_MIN(LARGEST_BLOCK, inbox->limit))
+        inbox->block_size *= GROWTH;
+}
+
+bool gwi_inbox_shrink(gwi_inbox *inbox)
+{
+    if (!reclaim_block(inbox))
+        return false;
+    if (inbox->filled == inbox->decoded)
+        drop_block(inbox);
+    return true;
+}
+
+void gwi_inbox_turn_page(gwi_inbox *inbox)
+{
+    gwi_page *finished = inbox->reader.page;
+    inbox->reader.page = finished->next;
+    inbox->reader.entry = finished->next->entries;
+    gw_buffer_release(finished);
+}
+
+void gwi_inbox_pass(gwi_inbox *inbox, const gwi_entry *entry)
+{
+    gwi_cursor *reader = &inbox->reader;
+    reader->entry++;
+    switch (entry->size) {
+    case GWI_ENTRY_HEADER:
+        reader->header.request = entry->request;
+        reader->header.private_header_size = entry->command;
+        break;
+    case GWI_ENTRY_LAYOUT:
+        set_reader_layout(inbox, entry->pointer);
+        break;
+    case GWI_ENTRY_BLOCK_END:
+        gw_buffer_release((void *)entry->pointer);
+        break;
+    case GWI_ENTRY_BARRIER:
+        break;
+    case GWI_ENTRY_PACKET_COPY:
+        reader->items++;
+        reader->bytes += gw_buffer_capacity(entry->pointer);
+        gwi_packet_free((gw_packet *)entry->pointer);
+        break;
+    default:
+        reader->header.size = entry->size;
+        reader->items++;
+        reader->bytes += gwi_inbox_cost(&reader->header);
+    }
+}
+
+bool gwi_inbox_acknowledge(gwi_inbox *inbox)
+{
+    atomic_store_explicit(&inbox->read_items, inbox->reader.items, memory_order_release);
+    atomic_store(&inbox->read_bytes, inbox->reader.bytes);
+    return atomic_load(&inbox->writer_waits) &&
+           atomic_load(&inbox->written_bytes) - inbox->reader.bytes <= inbox->limit / 2 &&
+           atomic_exchange(&inbox->writer_waits, false);
+}

@@ -1,0 +1,70 @@
+// The queue from the game to the wire. A send only copies its packet in. Frames are made when their turn comes, so
+// whatever depends on order is applied in wire order, and off the game thread.
+#ifndef GAMEWIRE_NET_CLIENT_OUTBOX_H
+#define GAMEWIRE_NET_CLIENT_OUTBOX_H
+
+#include "net/frame/codec.h"
+
+typedef enum gwi_record_kind {
+    GWI_RECORD_PACKET,
+    GWI_RECORD_FIELD,  // only a patch
+    GWI_RECORD_LAYOUT, // `layout` is a reference
+} gwi_record_kind;
+
+// Its patch and its body follow it.
+typedef struct gwi_record {
+    union {
+        uint64_t request;
+        gw_layout *layout;
+    };
+    uint32_t size, command;
+    uint16_t patch_size;
+    uint8_t kind;
+    bool deflated;
+} gwi_record;
+
+typedef struct gwi_chunk gwi_chunk;
+
+// Records in order, packed into pooled chunks.
+typedef struct gwi_records {
+    gwi_chunk *first, *last;
+    size_t bytes; // ever added
+} gwi_records;
+
+// What a record counts for against the queue's limit.
+static inline size_t gwi_record_cost(const gwi_record *record)
+{
+    return (sizeof *record + record->patch_size + record->size + 7) & ~(size_t)7;
+}
+
+bool gwi_records_add(gwi_records *records, gw_buffer_pool *pool, const gwi_record *record, const void *patch,
+                     const void *body);
+// NULL if there is none. It stays valid until it is removed.
+gwi_record *gwi_records_first(const gwi_records *records);
+void gwi_records_remove_first(gwi_records *records);
+
+static inline gwi_draft gwi_record_draft(const gwi_record *record)
+{
+    const uint8_t *patch = (const uint8_t *)(record + 1);
+    return (gwi_draft){patch + record->patch_size,
+                       patch,
+                       record->size,
+                       record->patch_size,
+                       record->request,
+                       record->command,
+                       record->deflated};
+}
+
+// Frames that are made and wait to be written.
+typedef struct gwi_batch {
+    gw_writer bytes;
+    gw_writer ends; // a uint32_t for each of the game's packets
+    size_t written, packets_written;
+    size_t cost;
+} gwi_batch;
+
+// Notes a write, and returns how many packets it completed.
+size_t gwi_batch_advance(gwi_batch *batch, size_t written);
+void gwi_batch_clear(gwi_batch *batch);
+
+#endif

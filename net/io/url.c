@@ -1,0 +1,54 @@
+#include "net/io/url.h"
+
+#include "base/error.h"
+#include "net/frame/text.h"
+
+// Messages leave out the path, which may hold a token.
+static gw_status refuse(const char *text, const char *problem, gw_error *error)
+{
+    int shown = (int)GWI_MIN(strcspn(text, "?\r\n"), 100);
+    return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the address \"%.*s\" %s", shown, text, problem);
+}
+
+static bool parse_scheme(gwi_url *url, const char **cursor)
+{
+    gw_text scheme = {*cursor, strcspn(*cursor, ":/")};
+    if (strncmp(*cursor + scheme.size, "://", 3) != 0)
+        return true;
+    *cursor += scheme.size + 3;
+    url->secure = gwi_text_is(scheme, "tls") || gwi_text_is(scheme, "wss");
+    url->websocket = gwi_text_is(scheme, "ws") || gwi_text_is(scheme, "wss");
+    return url->secure || url->websocket || gwi_text_is(scheme, "tcp");
+}
+
+gw_status gwi_url_parse(gwi_url *url, const char *text, bool listening, gw_error *error)
+{
+    *url = (gwi_url){0};
+    text = text ? text : "";
+    if (strlen(text) > GWI_URL_LIMIT)
+        return refuse(text, "is longer than 8192 characters", error);
+    for (const char *letter = text; *letter; letter++)
+        if ((unsigned char)*letter <= ' ' || (unsigned char)*letter > '~')
+            return refuse(text, "has a space, a control character or a letter outside ASCII", error);
+    const char *at = text;
+    if (!parse_scheme(url, &at))
+        return refuse(text, "has an unknown scheme; use tcp://, tls://, ws:// or wss://", error);
+    bool bracketed = *at == '[';
+    gw_text host = {at + bracketed, strcspn(at + bracketed, bracketed ? "]" : ":/?#@")};
+    at = host.data + host.size;
+    if (!host.size || (bracketed && *at++ != ']') || host.size > GWI_HOST_LIMIT)
+        return refuse(text, "needs a host, as in tcp://example.com:4000 or [::1]:4000", error);
+    memcpy(url->host, host.data, host.size);
+    uint64_t port = url->secure ? 443 : 80;
+    if (*at == ':' || !url->websocket) {
+        bool decimal = *at == ':' && gwi_digit(*++at) < 10 && gwi_lower(at[1]) != 'x';
+        if (!decimal || !gwi_scan_number(&at, &port) || port > UINT16_MAX || (!port && !listening) || *at == ':')
+            return refuse(text, "needs a port from 1 to 65535, as in example.com:4000 or [::1]:4000", error);
+    }
+    url->port = (uint16_t)port;
+    url->path = at;
+    if (url->websocket ? !strchr("/?", *at) || strchr(at, '#') : *at && strcmp(at, "/") != 0)
+        return refuse(text, url->websocket ? "is not of the form ws://host:port/path?query" : "goes on after its port",
+                      error);
+    return GW_OK;
+}
