@@ -4,4 +4,8 @@
 
 #include "tools/cli.h"
 
+int command_connect(int argc, char **argv);
+int command_layouts(int argc, char **argv);
+int command_serve(int argc, char **argv);
+
 #endif

@@ -1,0 +1,22 @@
+#include "tools/layout_options.h"
+
+#include "net/frame/layout.h"
+#include "net/frame/text.h"
+#include "tools/lines.h"
+#include <stdlib.h>
+
+gw_layout *layout_from_options(const layout_options *options)
+{
+    gw_error error;
+    uint8_t key_bytes[GWI_KEY_LIMIT];
+    gw_writer key = gw_writer_of(key_bytes, sizeof key_bytes);
+    if (options->key && gwi_line_parse_body(gwi_text(options->key), false, &key, &error))
+        exit(cli_fail(CLI_USAGE, "--hmac-key: %s", error.message));
+    if (key.status)
+        exit(cli_fail(CLI_USAGE, "--hmac-key can have up to %d bytes", GWI_KEY_LIMIT));
+    gw_layout *layout = gw_layout_create(
+        &(gw_layout_desc){.text = options->text, .key = options->key ? key.data : NULL, .key_size = key.size}, &error);
+    if (!layout)
+        exit(cli_fail(CLI_USAGE, "%s", error.message));
+    return layout;
+}

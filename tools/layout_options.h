@@ -1,0 +1,23 @@
+// The options of every command that speaks a layout.
+#ifndef GAMEWIRE_TOOLS_LAYOUT_OPTIONS_H
+#define GAMEWIRE_TOOLS_LAYOUT_OPTIONS_H
+
+#include "tools/cli.h"
+#include <gamewire/frame.h>
+
+typedef struct layout_options {
+    const char *text, *key;
+    uint64_t max_body_bytes;
+} layout_options;
+
+// clang-format off
+#define LAYOUT_OPTIONS(options)                                                                                      \
+    {"--layout", "L", "a preset or a list of fields; see gamewire layouts", .text = &(options).text},                \
+    {"--hmac-key", "KEY", "for hmac_sha256, as text with backslash escapes", .text = &(options).key},                \
+    {"--max-body", "BYTES", "the largest body to accept (16777216)", .number = &(options).max_body_bytes}
+// clang-format on
+
+// Exits if the options are wrong.
+gw_layout *layout_from_options(const layout_options *options);
+
+#endif

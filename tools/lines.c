@@ -1,0 +1,117 @@
+#include "tools/lines.h"
+
+#include "base/error.h"
+#include "net/frame/text.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char escape_letters[] = "\\nrt0", escaped_bytes[] = "\\\n\r\t";
+
+gw_text gwi_line_trim(gw_text line)
+{
+    if (line.size >= 3 && memcmp(line.data, "\xef\xbb\xbf", 3) == 0)
+        line = (gw_text){line.data + 3, line.size - 3};
+    line.size -= line.size && line.data[line.size - 1] == '\n';
+    line.size -= line.size && line.data[line.size - 1] == '\r';
+    return line;
+}
+
+static bool take_hex_pair(gw_text text, size_t *at, gw_writer *body)
+{
+    if (text.size - *at < 2 || gwi_digit(text.data[*at]) > 15 || gwi_digit(text.data[*at + 1]) > 15)
+        return false;
+    gw_write_u8(body, (uint8_t)(gwi_digit(text.data[*at]) << 4 | gwi_digit(text.data[*at + 1])));
+    *at += 2;
+    return true;
+}
+
+static bool take_escape(gw_text text, size_t *at, gw_writer *body)
+{
+    const char *letter = *at < text.size ? memchr(escape_letters, text.data[(*at)++], sizeof escaped_bytes) : NULL;
+    if (letter)
+        gw_write_u8(body, (uint8_t)escaped_bytes[letter - escape_letters]);
+    return letter || (text.data[*at - 1] == 'x' && take_hex_pair(text, at, body));
+}
+
+gw_status gwi_line_parse_body(gw_text text, bool hex, gw_writer *body, gw_error *error)
+{
+    for (size_t at = 0; at < text.size;) {
+        gw_text rest = {text.data + at, text.size - at};
+        if (hex && (*rest.data == ' ' || *rest.data == '\t')) {
+            at++;
+        } else if (hex) {
+            if (!take_hex_pair(text, &at, body))
+                return GWI_FAIL(error, GW_ERROR_SYNTAX, "\"%.*s\" is not a pair of hex digits",
+                                (int)GWI_MIN(rest.size, 2), rest.data);
+        } else {
+            const char *backslash = memchr(rest.data, '\\', rest.size);
+            size_t plain = backslash ? (size_t)(backslash - rest.data) : rest.size;
+            gw_write_bytes(body, rest.data, plain);
+            at += plain + (backslash != NULL);
+            if (backslash && !take_escape(text, &at, body))
+                return GWI_FAIL(error, GW_ERROR_SYNTAX,
+                                "\"%.*s\" is not an escape; use \\\\, \\n, \\r, \\t, \\0 or \\xNN",
+                                (int)GWI_MIN(rest.size - plain, 4), backslash);
+        }
+    }
+    return GW_OK;
+}
+
+gw_status gwi_line_parse(gw_text line, bool hex, uint32_t *command, gw_writer *body, gw_error *error)
+{
+    size_t at = 0;
+    while (at < line.size && (line.data[at] == ' ' || line.data[at] == '\t'))
+        at++;
+    size_t start = at;
+    uint64_t number = 0;
+    while (at < line.size && gwi_digit(line.data[at]) < 10 && number <= UINT32_MAX)
+        number = number * 10 + gwi_digit(line.data[at++]);
+    if (at == start || number > UINT32_MAX || (at < line.size && line.data[at] != ' ' && line.data[at] != '\t'))
+        return GWI_FAIL(error, GW_ERROR_SYNTAX,
+                        "expected a decimal command of up to 32 bits, then a space and the body, not \"%.*s\"",
+                        (int)GWI_MIN(line.size, 40), line.data);
+    *command = (uint32_t)number;
+    at += at < line.size;
+    return gwi_line_parse_body((gw_text){line.data + at, line.size - at}, hex, body, error);
+}
+
+// The length of the printable UTF-8 character that `bytes` start with, or 0.
+static size_t printable_length(const uint8_t *bytes, size_t size)
+{
+    static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
+    if (*bytes < 0x80)
+        return *bytes >= ' ' && *bytes != 0x7f && *bytes != '\\';
+    size_t length = *bytes >= 0xf8 ? 0 : *bytes >= 0xf0 ? 4 : *bytes >= 0xe0 ? 3 : *bytes >= 0xc0 ? 2 : 0;
+    if (!length || length > size)
+        return 0;
+    uint32_t code = *bytes & 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if (bytes[i] >> 6 != 2)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    return code >= smallest[length] && code <= 0x10ffff && code >> 11 != 0x1b ? length : 0;
+}
+
+void gwi_line_format(const gw_packet *packet, bool hex, gw_writer *line)
+{
+    char number[16];
+    gw_write_bytes(line, number, (size_t)snprintf(number, sizeof number, "%" PRIu32, packet->command));
+    gw_write_bytes(line, " ", packet->size > 0);
+    for (size_t at = 0; at < packet->size;) {
+        size_t plain = at;
+        for (size_t length;
+             !hex && plain < packet->size && (length = printable_length(packet->body + plain, packet->size - plain));)
+            plain += length;
+        gw_write_bytes(line, packet->body + at, plain - at);
+        if ((at = plain) == packet->size)
+            break;
+        uint8_t byte = packet->body[at++];
+        const char *named = hex ? NULL : memchr(escaped_bytes, byte, sizeof escaped_bytes - 1);
+        char escape[] = {'\\', 'x', "0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+        if (named)
+            escape[1] = escape_letters[named - escaped_bytes];
+        gw_write_bytes(line, hex ? escape + 2 : escape, hex || named ? 2 : 4);
+    }
+    gw_write_u8(line, '\n');
+}

@@ -1,0 +1,131 @@
+#include "tools/server/server.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "net/frame/layout.h"
+#include <stdio.h>
+
+static void accept_peers(gwi_task *task, uint64_t now, uint64_t until)
+{
+    (void)until;
+    gw_server *server = GWI_OWNER(task, gw_server, acceptor);
+    gwi_socket accepted;
+    int failure;
+    while (!(failure = gwi_socket_accept(server->listener, &accepted)))
+        gwi_peer_start(server, accepted);
+    // Out of descriptors, the listener stays readable, so it rests for a moment.
+    unsigned watched = task->events ? GWI_READABLE : 0, wanted = failure == GWI_WOULD_BLOCK ? GWI_READABLE : 0;
+    gwi_poller_watch(server->reactor.poller, server->listener, watched, wanted, task);
+    task->events = 0;
+    if (!wanted) {
+        gwi_log(&server->desc.log, GW_LOG_WARNING, "cannot accept a client: %s", gwi_os_error(failure).text);
+        gwi_task_set_deadline(task, now + 500 * GWI_MS);
+    }
+}
+
+static gw_status start_listening(gw_server *server, gw_error *error)
+{
+    gwi_url url;
+    gwi_addresses found;
+    gw_status status = gwi_url_parse(&url, server->desc.listen ? server->desc.listen : "127.0.0.1:0", true, error);
+    if (!status && (url.secure || url.websocket))
+        return GWI_FAIL(error, GW_ERROR_UNSUPPORTED, "this version speaks only tcp://");
+    const gw_layout *layout = server->codec.layout;
+    if (!status && !layout->desc.split && !(layout->send->length && layout->receive->length))
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT,
+                        "on a byte stream a layout needs a length, as in \"length:u16be body\"");
+    status = status ? status : gwi_lookup(url.host, url.port, false, &found, error);
+    if (status)
+        return status;
+    char text[GWI_ADDRESS_TEXT];
+    int failure = 0;
+    for (size_t i = 0; i < found.count && server->listener == GWI_NO_SOCKET; i++) {
+        failure = gwi_socket_listen(&found.items[i], &server->listener);
+        gwi_address_text(&found.items[i], text);
+    }
+    if (failure)
+        return GWI_FAIL(error, GW_ERROR_SYSTEM, "cannot listen on %s: %s", text, gwi_os_error(failure).text);
+    snprintf(server->url, sizeof server->url, "tcp://%s", text);
+    gwi_task_wake(&server->acceptor);
+    return gwi_reactor_start_thread(&server->reactor, error);
+}
+
+// A packet that the layout cannot carry is found now, with its line, and not when a client waits for it.
+static gw_status check_script(gw_server *server, gw_error *error)
+{
+    const gwi_script *script = &server->script;
+    gw_writer frame = gw_writer_from(server->codec.pool);
+    gw_error problem = {0};
+    for (gwi_rules rules = gwi_script_all(script); rules.next != rules.end && !problem.status; rules.next++) {
+        const gwi_rule *rule = rules.next;
+        gw_outgoing packet = {.command = rule->number, .body = gwi_rule_body(script, rule), .size = rule->body_size};
+        bool is_packet = rule->has_argument && rule->verb <= GWI_BROADCAST && !server->codec.layout->desc.encode_body;
+        if (is_packet && gw_encoder_write(server->checker, &packet, 0, &frame, &problem))
+            gwi_error_set(error, problem.status, "script, line %zu: %s", rule->line, problem.message);
+        frame.size = 0;
+    }
+    gw_writer_release(&frame);
+    return problem.status;
+}
+
+static bool open_server(gw_server *server, gw_error *error)
+{
+    const gw_server_desc *desc = &server->desc;
+    gw_codec_desc *codec = &server->codec;
+    *codec = (gw_codec_desc){desc->custom_layout, true, desc->max_body_bytes, NULL, desc->allocator};
+    codec->pool = gw_buffer_pool_create(&(gw_buffer_pool_desc){.allocator = desc->allocator}, error);
+    if (codec->pool && !desc->custom_layout)
+        codec->layout = gw_layout_create(&(gw_layout_desc){.text = desc->layout, .allocator = desc->allocator}, error);
+    if (!codec->pool || !codec->layout)
+        return false;
+    server->checker = gw_encoder_create(codec, error);
+    if (!desc->custom_layout)
+        gw_layout_release(codec->layout);
+    const char *script = desc->script ? desc->script : desc->on_packet ? "" : "on any echo";
+    return server->checker && !gwi_script_parse(&server->script, script, desc->fault, codec->pool, error) &&
+           !check_script(server, error) && !gwi_reactor_open(&server->reactor, &desc->allocator, error) &&
+           !start_listening(server, error);
+}
+
+gw_server *gw_server_create_sized(size_t desc_size, const gw_server_desc *desc, gw_error *error)
+{
+    gw_server_desc settings;
+    if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error))
+        return NULL;
+    gw_server *server = gwi_create(&settings.allocator, sizeof *server, error);
+    if (!server)
+        return NULL;
+    server->desc = settings;
+    server->listener = GWI_NO_SOCKET;
+    server->acceptor = (gwi_task){.reactor = &server->reactor, .run = accept_peers};
+    gwi_list_init(&server->peers);
+    if (open_server(server, error))
+        return server;
+    gw_server_destroy(server);
+    return NULL;
+}
+
+void gw_server_destroy(gw_server *server)
+{
+    if (!server)
+        return;
+    gwi_reactor_stop_thread(&server->reactor);
+    if (server->listener != GWI_NO_SOCKET)
+        gwi_socket_close(server->listener, false);
+    gwi_peers_end(server);
+    gwi_reactor_close(&server->reactor, &server->desc.allocator);
+    gwi_script_release(&server->script);
+    gw_encoder_destroy(server->checker);
+    gw_buffer_pool_destroy(server->codec.pool);
+    gwi_release(&server->desc.allocator, server, sizeof *server);
+}
+
+const char *gw_server_url(const gw_server *server)
+{
+    return server->url;
+}
+
+gw_server_stats gw_server_get_stats(const gw_server *server)
+{
+    return (gw_server_stats){server->accepted, server->connected, server->packets_received};
+}
