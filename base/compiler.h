@@ -7,11 +7,13 @@
 #define GWI_INLINE static inline __attribute__((always_inline))
 #define GWI_COLD __attribute__((cold, noinline))
 #define GWI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define GWI_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define GWI_PRINTF(text, arguments)
 #define GWI_INLINE static inline
 #define GWI_COLD
 #define GWI_UNLIKELY(condition) (condition)
+#define GWI_PREFETCH(address) ((void)0)
 #endif
 
 #define GWI_COUNT(array) (sizeof(array) / sizeof((array)[0]))

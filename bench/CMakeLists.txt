@@ -1,1 +1,2 @@
 # Each folder is one benchmark, with its peers.
+add_subdirectory(net)

@@ -7,6 +7,7 @@
 
 // Of the 50 ms that destroy may take, the rest is left to the scheduler.
 #define FAREWELL (25 * GWI_MS)
+#define NEWS_DELAY (GWI_MS / 4)
 
 enum {
     DEFAULT_QUEUE_BYTES = 4 << 20,
@@ -33,11 +34,15 @@ static void host_connection(gwi_task *task, uint64_t now, uint64_t until)
     uint64_t unix_ms = gwi_unix_ms();
     gwi_tcp_take_events(&client->tcp);
     do {
-        more = gwi_connection_step(connection, now, unix_ms);
+        // Waking the game costs more than a read, so in a flood it hears of several reads at once.
+        uint64_t tell_by = GWI_MIN(until, now + NEWS_DELAY);
+        while ((more = gwi_connection_step(connection, now, unix_ms)) &&
+               (now = gwi_reactor_now(task->reactor)) < tell_by)
+            continue;
         if (connection->has_news)
             gwi_loop_notify(loop, client, false);
         connection->has_news = false;
-    } while (more && (now = gwi_reactor_now(task->reactor)) < until);
+    } while (more && now < until);
     gwi_loop_trim_later(loop, now);
     if (task->leaving && connection->attempt.state == GWI_AT_REST) {
         gwi_task_remove(task);

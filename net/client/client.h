@@ -27,9 +27,10 @@ struct gw_loop {
 
 typedef struct gwi_route {
     gwi_slot slot;
+    uint64_t packets; // apart from `bytes`, or GCC adds the two in one slow vector step
     gw_packet_handler *handler;
     void *user;
-    uint64_t packets, bytes;
+    uint64_t bytes;
     bool reported; // as unhandled
 } gwi_route;
 

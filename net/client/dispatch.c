@@ -104,7 +104,7 @@ static void acknowledge(gw_client *client)
 
 static void pass_entry(gw_client *client, const gwi_entry *entry)
 {
-    uint32_t kind = entry->size;
+    gwi_entry_kind kind = entry->kind;
     gwi_inbox_pass(&client->connection.inbox, entry);
     if (kind == GWI_ENTRY_BLOCK_END)
         acknowledge(client);
@@ -114,31 +114,56 @@ static void pass_entry(gw_client *client, const gwi_entry *entry)
     }
 }
 
+static bool may_deliver(const pass *p)
+{
+    return !(p->client->paused | p->client->closing | p->client->destroyed) && !out_of_time(p);
+}
+
+static void deliver_frames(pass *p, gwi_entry *entry)
+{
+    gwi_inbox *inbox = &p->client->connection.inbox;
+    const gwi_format *format = inbox->layout->receive;
+    const gwi_quick *quick = &format->quick;
+    const uint32_t header_size = format->offsets.of[format->body], fields_size = format->offsets.of[format->count];
+    gw_packet packet = {.private_header_size = header_size, .private_format = format};
+    const uint8_t *start = entry->pointer, *end = start + entry->size, *frame = start;
+    size_t count = 0;
+    do {
+        if (GWI_UNLIKELY(!quick->can_skim)) {
+            frame += gwi_packet_skim(&packet, format, frame, (size_t)(end - frame));
+        } else {
+            GWI_PREFETCH(frame + 1024); // the frames were last in the I/O thread's cache
+            packet.body = frame + header_size;
+            packet.size = (size_t)(gwi_spot_skim(&quick->length, frame) - quick->others);
+            if (quick->command.mask)
+                packet.command = (uint32_t)gwi_spot_skim(&quick->command, frame);
+            if (quick->request.mask)
+                packet.request = gwi_spot_skim(&quick->request, frame);
+            frame += fields_size + packet.size;
+        }
+        count++;
+        deliver(p, &packet);
+    } while (frame < end && may_deliver(p));
+    gwi_inbox_consume(inbox, entry, (size_t)(frame - start), count);
+}
+
 // Returns whether it reached `end`.
 static bool dispatch_packets(pass *p, const gwi_entry *end)
 {
     gw_client *client = p->client;
-    gwi_inbox *inbox = &client->connection.inbox;
-    gwi_cursor *reader = &inbox->reader;
-    const gwi_entry *entry = gwi_inbox_peek(inbox, end);
+    gwi_entry *entry = gwi_inbox_peek(&client->connection.inbox, end);
     if (!entry)
         return true;
-    for (; entry && !client->destroyed; entry = gwi_inbox_peek(inbox, end)) {
-        if (GWI_UNLIKELY(entry->size > GWI_ENTRY_PACKET_COPY || client->closing)) {
+    for (; entry && !client->destroyed; entry = gwi_inbox_peek(&client->connection.inbox, end)) {
+        if (!entry->items || client->closing) {
             pass_entry(client, entry);
-        } else if (GWI_UNLIKELY(client->paused || out_of_time(p))) {
+        } else if (!may_deliver(p)) {
             break;
-        } else if (GWI_UNLIKELY(entry->size == GWI_ENTRY_PACKET_COPY)) {
-            deliver(p, entry->pointer);
-            gwi_inbox_pass(inbox, entry);
+        } else if (entry->kind == GWI_ENTRY_FRAMES) {
+            deliver_frames(p, entry);
         } else {
-            reader->header.body = entry->pointer;
-            reader->header.size = entry->size;
-            reader->header.command = entry->command;
-            reader->entry++;
-            reader->items++;
-            reader->bytes += gwi_inbox_cost(&reader->header);
-            deliver(p, &reader->header);
+            deliver(p, entry->pointer);
+            pass_entry(client, entry);
         }
     }
     acknowledge(client);

@@ -4,14 +4,13 @@ enum {
     SMALLEST_BLOCK = 4 << 10,
     LARGEST_BLOCK = 256 << 10,
     GROWTH = 4,
+    LEAD = GWI_LOAD_SIZE, // before the first frame, for gwi_spot_skim
 };
 
-static void set_reader_layout(gwi_inbox *inbox, const gw_layout *referenced)
+static void set_reader_layout(gwi_inbox *inbox, gw_layout *referenced)
 {
-    const gwi_format **format = &inbox->reader.header.private_format;
-    if (*format)
-        gw_layout_release((*format)->layout);
-    *format = referenced ? referenced->receive : NULL;
+    gw_layout_release(inbox->layout);
+    inbox->layout = referenced;
 }
 
 bool gwi_inbox_open(gwi_inbox *inbox, gw_buffer_pool *pool, size_t limit, gw_layout *layout)
@@ -53,65 +52,26 @@ void gwi_inbox_close(gwi_inbox *inbox)
     gw_buffer_release(inbox->reader.page);
 }
 
-static bool add_page(gwi_inbox *inbox)
-{
-    gwi_page *page = gw_buffer_acquire(inbox->pool, sizeof *page);
-    if (!page)
-        return false;
-    inbox->writer.page = inbox->writer.page->next = page;
-    inbox->writer.entry = page->entries;
-    return true;
-}
-
-static size_t page_room(const gwi_cursor *writer)
-{
-    return (size_t)(writer->page->entries + GWI_COUNT(writer->page->entries) - writer->entry);
-}
-
 bool gwi_inbox_push(gwi_inbox *inbox, gwi_entry entry)
 {
-    if (!page_room(&inbox->writer) && !add_page(inbox))
-        return false;
-    *inbox->writer.entry++ = entry;
-    return true;
-}
-
-bool gwi_inbox_push_packets(gwi_inbox *inbox, const gw_packet *packets, size_t count)
-{
     gwi_cursor *writer = &inbox->writer;
-    inbox->block_is_lent = true;
-    for (const gw_packet *packet = packets, *end = packets + count; packet < end;) {
-        if (!page_room(writer) && !add_page(inbox))
+    if (writer->entry == writer->page->entries + GWI_COUNT(writer->page->entries)) {
+        gwi_page *page = gw_buffer_acquire(inbox->pool, sizeof *page);
+        if (!page)
             return false;
-        uint64_t request = writer->header.request;
-        uint32_t header_size = writer->header.private_header_size;
-        gwi_entry *entry = writer->entry;
-        const gw_packet *first = packet, *stop = packet + GWI_MIN(page_room(writer), (size_t)(end - packet));
-        size_t bytes = 0;
-        for (; packet < stop && packet->request == request && packet->private_header_size == header_size; packet++) {
-            *entry++ = (gwi_entry){{packet->body}, (uint32_t)packet->size, packet->command};
-            bytes += gwi_inbox_cost(packet);
-        }
-        if (packet < stop) {
-            *entry++ = (gwi_entry){.request = packet->request, GWI_ENTRY_HEADER, packet->private_header_size};
-            writer->header = *packet;
-        }
-        writer->entry = entry;
-        writer->items += (size_t)(packet - first);
-        writer->bytes += bytes;
+        writer->page = writer->page->next = page;
+        writer->entry = page->entries;
     }
+    *writer->entry++ = entry;
+    writer->items += entry.items;
+    writer->bytes += entry.size + sizeof entry;
     return true;
 }
 
-bool gwi_inbox_push_copy(gwi_inbox *inbox, gw_packet *copy)
+bool gwi_inbox_push_frames(gwi_inbox *inbox, uint8_t *frames, size_t size, size_t count)
 {
-    if (!gwi_inbox_push(inbox, (gwi_entry){{copy}, GWI_ENTRY_PACKET_COPY, 0})) {
-        gwi_packet_free(copy);
-        return false;
-    }
-    inbox->writer.items++;
-    inbox->writer.bytes += gw_buffer_capacity(copy);
-    return true;
+    inbox->block_is_lent = true;
+    return gwi_inbox_push(inbox, (gwi_entry){GWI_ENTRY_FRAMES, frames, (uint32_t)size, (uint32_t)count});
 }
 
 bool gwi_inbox_publish(gwi_inbox *inbox)
@@ -149,18 +109,19 @@ static bool move_to_block(gwi_inbox *inbox, size_t capacity)
     uint8_t *old = inbox->block, *block = old;
     if (!reusable || capacity > inbox->capacity || capacity < inbox->capacity / GROWTH)
         block = gw_buffer_acquire(inbox->pool, capacity);
-    if (!block || (!reusable && !gwi_inbox_push(inbox, (gwi_entry){{old}, GWI_ENTRY_BLOCK_END, 0}))) {
+    if (!block || (!reusable && !gwi_inbox_push(inbox, (gwi_entry){GWI_ENTRY_BLOCK_END, old}))) {
         gw_buffer_release(block);
         return false;
     }
+    memset(block, 0, LEAD);
     if (unfinished)
-        memmove(block, old + inbox->decoded, unfinished);
+        memmove(block + LEAD, old + inbox->decoded, unfinished);
     if (reusable && block != old)
         gw_buffer_release(old);
     inbox->block = block;
     inbox->capacity = gw_buffer_capacity(block);
-    inbox->filled = unfinished;
-    inbox->decoded = 0;
+    inbox->filled = LEAD + unfinished;
+    inbox->decoded = LEAD;
     inbox->block_is_lent = false;
     return true;
 }
@@ -170,10 +131,11 @@ uint8_t *gwi_inbox_space(gwi_inbox *inbox, size_t needed, size_t *size)
     size_t unfinished = inbox->filled - inbox->decoded, room = inbox->capacity - inbox->filled;
     // A length is only a claim: a large frame's block grows with the bytes that have really come.
     size_t believed = GWI_MAX(unfinished * GROWTH, inbox->largest_frame);
-    size_t wanted = GWI_MAX(inbox->block_size, needed ? GWI_MIN(needed, believed) : unfinished * 2);
-    bool has_room = needed > inbox->block_size / 2 ? room && (inbox->decoded == 0 || needed <= unfinished + room)
+    size_t wanted = GWI_MAX(inbox->block_size, LEAD + (needed ? GWI_MIN(needed, believed) : unfinished * 2));
+    bool has_room = needed > inbox->block_size / 2 ? room && (inbox->decoded == LEAD || needed <= unfinished + room)
                                                    : room >= inbox->block_size / 2;
-    bool can_rewind = inbox->decoded && !unfinished && reclaim_block(inbox); // to memory that is still in the cache
+    bool can_rewind =
+        inbox->decoded > LEAD && !unfinished && reclaim_block(inbox); // to memory that is still in the cache
     if ((!has_room || can_rewind) && !move_to_block(inbox, wanted))
         return NULL;
     *size = inbox->capacity - inbox->filled;
@@ -211,31 +173,15 @@ void gwi_inbox_turn_page(gwi_inbox *inbox)
 
 void gwi_inbox_pass(gwi_inbox *inbox, const gwi_entry *entry)
 {
-    gwi_cursor *reader = &inbox->reader;
-    reader->entry++;
-    switch (entry->size) {
-    case GWI_ENTRY_HEADER:
-        reader->header.request = entry->request;
-        reader->header.private_header_size = entry->command;
-        break;
-    case GWI_ENTRY_LAYOUT:
+    inbox->reader.entry++;
+    inbox->reader.items += entry->items;
+    inbox->reader.bytes += entry->size + sizeof *entry;
+    if (entry->kind == GWI_ENTRY_COPY)
+        gwi_packet_free(entry->pointer);
+    if (entry->kind == GWI_ENTRY_LAYOUT)
         set_reader_layout(inbox, entry->pointer);
-        break;
-    case GWI_ENTRY_BLOCK_END:
-        gw_buffer_release((void *)entry->pointer);
-        break;
-    case GWI_ENTRY_BARRIER:
-        break;
-    case GWI_ENTRY_PACKET_COPY:
-        reader->items++;
-        reader->bytes += gw_buffer_capacity(entry->pointer);
-        gwi_packet_free((gw_packet *)entry->pointer);
-        break;
-    default:
-        reader->header.size = entry->size;
-        reader->items++;
-        reader->bytes += gwi_inbox_cost(&reader->header);
-    }
+    if (entry->kind == GWI_ENTRY_BLOCK_END)
+        gw_buffer_release(entry->pointer);
 }
 
 bool gwi_inbox_acknowledge(gwi_inbox *inbox)

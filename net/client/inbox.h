@@ -1,38 +1,35 @@
-// The queue from the I/O side to the game thread: one writer, one reader, no lock. Packets stay in the blocks that
-// they were read into. The queue points at them, and says when a block is finished with.
+// The queue from the I/O side to the game thread: one writer, one reader, no lock. Checked frames stay in the blocks
+// that they were read into. The queue points at whole runs of them, and says when a block is finished with.
 #ifndef GAMEWIRE_NET_CLIENT_INBOX_H
 #define GAMEWIRE_NET_CLIENT_INBOX_H
 
 #include "net/frame/codec.h"
 
-// An entry is a packet unless its `size` is one of these.
-enum {
-    GWI_ENTRY_PACKET_COPY = INT32_MAX - 8, // `pointer` is a pooled packet, to free after dispatch
-    GWI_ENTRY_HEADER,                      // `request`, and in `command` the header's size, for the packets that follow
-    GWI_ENTRY_LAYOUT,                      // `pointer` is a reference to their layout
-    GWI_ENTRY_BLOCK_END,                   // `pointer` is a block to release
-    GWI_ENTRY_BARRIER,                     // decoding waits until this is reached
-};
+typedef enum gwi_entry_kind {
+    GWI_ENTRY_FRAMES,    // `size` bytes of them
+    GWI_ENTRY_COPY,      // a pooled packet, to free after dispatch
+    GWI_ENTRY_LAYOUT,    // a reference to the layout of the frames that follow
+    GWI_ENTRY_BLOCK_END, // a block to release
+    GWI_ENTRY_BARRIER,   // decoding waits until this is reached
+} gwi_entry_kind;
 
 typedef struct gwi_entry {
-    union {
-        const void *pointer;
-        uint64_t request;
-    };
-    uint32_t size, command;
+    gwi_entry_kind kind;
+    void *pointer;
+    uint32_t size;  // what it counts for against the limit
+    uint32_t items; // how many handlers it leads to
 } gwi_entry;
 
 typedef struct gwi_page {
     struct gwi_page *next;
-    gwi_entry entries[255];
+    gwi_entry entries[42];
 } gwi_page;
 
-// One side's progress. `items` are the entries that lead to a handler.
+// One side's progress.
 typedef struct gwi_cursor {
     gwi_page *page;
     gwi_entry *entry;
     size_t items, bytes;
-    gw_packet header; // what is in force for the next packet
 } gwi_cursor;
 
 #define GWI_CACHE_GAP(name) char name[64]
@@ -55,7 +52,8 @@ typedef struct gwi_inbox {
 
     GWI_CACHE_GAP(before_read);
     atomic_size_t read_items, read_bytes;
-    gwi_cursor reader; // holds a reference to its header's layout
+    gwi_cursor reader;
+    gw_layout *layout; // a reference
 } gwi_inbox;
 
 bool gwi_inbox_open(gwi_inbox *inbox, gw_buffer_pool *pool, size_t limit, gw_layout *layout);
@@ -63,22 +61,14 @@ bool gwi_inbox_open(gwi_inbox *inbox, gw_buffer_pool *pool, size_t limit, gw_lay
 void gwi_inbox_restart(gwi_inbox *inbox, gw_layout *layout);
 void gwi_inbox_close(gwi_inbox *inbox);
 
-// What a packet counts for against the limit.
-static inline size_t gwi_inbox_cost(const gw_packet *packet)
-{
-    return packet->size + packet->private_header_size + sizeof(gwi_entry);
-}
-
 // ---- The writer. A false or NULL result means that memory ran out. ----
 
 // Where the next read goes. `needed` is the size of the frame that has begun, or 0.
 uint8_t *gwi_inbox_space(gwi_inbox *inbox, size_t needed, size_t *size);
 void gwi_inbox_fill(gwi_inbox *inbox, size_t size);
 bool gwi_inbox_push(gwi_inbox *inbox, gwi_entry entry);
-// For packets that lie in the block.
-bool gwi_inbox_push_packets(gwi_inbox *inbox, const gw_packet *packets, size_t count);
-// Takes over a pooled packet, even on failure.
-bool gwi_inbox_push_copy(gwi_inbox *inbox, gw_packet *copy);
+// For frames that lie in the block.
+bool gwi_inbox_push_frames(gwi_inbox *inbox, uint8_t *frames, size_t size, size_t count);
 // Lets the reader see what was pushed, and returns whether there is anything new for a handler.
 bool gwi_inbox_publish(gwi_inbox *inbox);
 // If it is, the reader is asked to wake the writer when there is room.
@@ -95,8 +85,8 @@ static inline const gwi_entry *gwi_inbox_end(gwi_inbox *inbox)
 
 void gwi_inbox_turn_page(gwi_inbox *inbox);
 
-// The next entry, which stays next until `reader.entry` is moved on; or NULL at `end`.
-static inline const gwi_entry *gwi_inbox_peek(gwi_inbox *inbox, const gwi_entry *end)
+// The next entry, which stays next until it is passed; or NULL at `end`.
+static inline gwi_entry *gwi_inbox_peek(gwi_inbox *inbox, const gwi_entry *end)
 {
     gwi_cursor *reader = &inbox->reader;
     if (reader->entry == end)
@@ -111,7 +101,16 @@ static inline bool gwi_inbox_has_items(gwi_inbox *inbox)
     return atomic_load(&inbox->written_items) != inbox->reader.items;
 }
 
-// Acts on an entry for the queue's own upkeep, or drops one that was for a handler, and moves past it.
+// Takes the first frames off an entry.
+static inline void gwi_inbox_consume(gwi_inbox *inbox, gwi_entry *entry, size_t size, size_t count)
+{
+    *entry = (gwi_entry){entry->kind, (uint8_t *)entry->pointer + size, entry->size - (uint32_t)size,
+                         entry->items - (uint32_t)count};
+    inbox->reader.bytes += size;
+    inbox->reader.items += count;
+}
+
+// Moves past an entry, and lets go of what it holds.
 void gwi_inbox_pass(gwi_inbox *inbox, const gwi_entry *entry);
 // Tells the writer what has been read, and returns whether it must be woken.
 bool gwi_inbox_acknowledge(gwi_inbox *inbox);

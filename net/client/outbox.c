@@ -26,6 +26,7 @@ bool gwi_records_add(gwi_records *records, gw_buffer_pool *pool, const gwi_recor
         records->last = chunk;
     }
     uint8_t *to = chunk->written;
+    GWI_PREFETCH(to + 512);
     memcpy(to, record, sizeof *record);
     if (record->patch_size)
         memcpy(to + sizeof *record, patch, record->patch_size);
@@ -45,6 +46,7 @@ void gwi_records_remove_first(gwi_records *records)
 {
     gwi_chunk *chunk = records->first;
     chunk->read += gwi_record_cost(gwi_records_first(records));
+    GWI_PREFETCH(chunk->read + 1024);
     if (chunk->read < chunk->written)
         return;
     records->first = chunk->next;

@@ -5,7 +5,7 @@
 #define QUIET_SPELL (1000 * GWI_MS)
 
 enum {
-    SCAN_PACKETS = 64,
+    SCAN_PACKETS = 256,
     REWRITTEN_BYTES_PER_STEP = 256 << 10,
 };
 
@@ -38,7 +38,7 @@ static bool take_decoding_orders(gwi_connection *connection)
         return true;
     gw_decoder_set_layout(connection->decoder, layout);
     attempt->undecoded = true;
-    if (gwi_inbox_push(&connection->inbox, (gwi_entry){{layout}, GWI_ENTRY_LAYOUT, 0}))
+    if (gwi_inbox_push(&connection->inbox, (gwi_entry){GWI_ENTRY_LAYOUT, layout}))
         return true;
     gw_layout_release(layout);
     return false;
@@ -52,17 +52,38 @@ static bool is_barrier(const gwi_barriers *barriers, uint32_t command)
     return false;
 }
 
-static bool queue_packets(gwi_connection *connection, const gw_packet *packets, size_t count)
+static uint8_t *frame_of(const gw_packet *packet)
 {
-    gwi_inbox *inbox = &connection->inbox;
-    gw_packet *rewritten = connection->decoder->rewritten; // only ever the last
-    if (!gwi_inbox_push_packets(inbox, packets, count - (rewritten != NULL)))
+    return (uint8_t *)packet->body - packet->private_header_size;
+}
+
+static bool queue_copy(gwi_connection *connection)
+{
+    gw_packet *copy = connection->decoder->rewritten;
+    if (!gwi_inbox_push(&connection->inbox, (gwi_entry){GWI_ENTRY_COPY, copy, (uint32_t)gw_buffer_capacity(copy), 1}))
         return false;
     connection->decoder->rewritten = NULL;
-    if (rewritten && !gwi_inbox_push_copy(inbox, rewritten))
+    return true;
+}
+
+// Packets that follow each other in the block go as one entry, unless only a splitter knows where each ends.
+static bool queue_packets(gwi_connection *connection, const gw_packet *packets, size_t count, const uint8_t *end)
+{
+    gwi_inbox *inbox = &connection->inbox;
+    size_t in_block = count - (connection->decoder->rewritten != NULL),
+           run = packets->private_format->length ? in_block : 1;
+    if (in_block < count)
+        end -= connection->decoder->rewritten_size;
+    for (size_t i = 0; i < in_block; i += run) {
+        uint8_t *start = frame_of(&packets[i]);
+        if (!gwi_inbox_push_frames(inbox, start,
+                                   (size_t)((i + run < in_block ? frame_of(&packets[i + run]) : end) - start), run))
+            return false;
+    }
+    if (in_block < count && !queue_copy(connection))
         return false;
     connection->attempt.at_barrier = is_barrier(&connection->attempt.barriers, packets[count - 1].command);
-    return !connection->attempt.at_barrier || gwi_inbox_push(inbox, (gwi_entry){.size = GWI_ENTRY_BARRIER});
+    return !connection->attempt.at_barrier || gwi_inbox_push(inbox, (gwi_entry){GWI_ENTRY_BARRIER});
 }
 
 static gw_status decode(gwi_connection *connection)
@@ -84,7 +105,7 @@ static gw_status decode(gwi_connection *connection)
         attempt->needed = scan.needed;
         attempt->undecoded = scan.used < left && (scan.count == scan.capacity || rewritten);
         count(&connection->packets_received, scan.count);
-        if (scan.count && !queue_packets(connection, packets, scan.count))
+        if (scan.count && !queue_packets(connection, packets, scan.count, inbox->block + inbox->decoded))
             status = GW_ERROR_MEMORY;
     }
     connection->has_news |= gwi_inbox_publish(inbox);

@@ -53,9 +53,10 @@ void gwi_encoder_restart(gw_encoder *encoder);
 
 struct gw_decoder {
     gwi_codec codec;
-    uint64_t offset;      // of the next frame in the stream
-    size_t seen, split;   // the splitter's progress in that frame, and its answer
-    gw_packet *rewritten; // the last packet, if a transform or inflating made a new one
+    uint64_t offset;       // of the next frame in the stream
+    size_t seen, split;    // the splitter's progress in that frame, and its answer
+    gw_packet *rewritten;  // the last packet, if a transform or inflating made a new one
+    size_t rewritten_size; // of its frame on the wire
     gw_writer fed;
     size_t fed_used;
     gw_packet current;
@@ -67,6 +68,9 @@ gw_status gwi_decoder_truncated(gw_decoder *decoder, const uint8_t *bytes, size_
 // For a new connection.
 void gwi_decoder_restart(gw_decoder *decoder);
 
+// Reads again a frame that has been checked and unmasked. Without a length, the frame is all of `size`.
+// Returns the frame's size.
+size_t gwi_packet_skim(gw_packet *packet, const gwi_format *format, const uint8_t *frame, size_t size);
 // Copies a packet, with the rest of its frame, into one pooled buffer. gwi_packet_free ends the copy.
 gw_packet *gwi_packet_copy(const gw_packet *packet, gw_buffer_pool *pool);
 void gwi_packet_free(gw_packet *packet);

@@ -45,9 +45,7 @@ static gw_status find_body_size(gw_decoder *decoder, frame *f)
     const uint16_t *fixed = format->offsets.of;
     size_t limit = decoder->codec.desc.max_body_bytes;
     uint64_t found = length ? f->numbers[length - format->fields] : f->available;
-    int64_t others = f->offsets.of[format->body] - fixed[format->body];
-    others += length ? fixed[length->last + 1] - f->offsets.of[length->first] + (int64_t)length->number
-                     : fixed[format->count];
+    int64_t others = gwi_length_overhead(format, &f->offsets);
     if (found > INT64_MAX / 2 || (int64_t)found < others || (uint64_t)((int64_t)found - others) > limit)
         return gwi_wrong_length(&decoder->failure, length, found, others, limit);
     f->body_size = (size_t)((int64_t)found - others);
@@ -165,6 +163,7 @@ static gw_status rewrite(gw_decoder *decoder, const frame *f, gw_packet *packet,
     }
     packet->body = copy.data + sizeof *packet + header_size;
     decoder->rewritten = memcpy(copy.data, packet, sizeof *packet);
+    decoder->rewritten_size = f->size;
     gwi_layout_retain(desc->layout);
     return GW_OK;
 }

@@ -23,7 +23,7 @@ static size_t value_size(const gwi_field *field)
 // Equal for two of the game's fields that hold the same values.
 static uint16_t signature(const gwi_field *field)
 {
-    return field->source == GWI_GAME ? (uint16_t)(field->width << 3 | field->type << 1 | field->is_signed) : 0;
+    return (uint16_t)(field->source == GWI_GAME ? field->width * 8U + field->type * 2U + field->is_signed : 0);
 }
 
 static bool fits(const gwi_field *field, uint64_t value)
@@ -85,25 +85,37 @@ static uint16_t varint_size(uint64_t value)
     return size;
 }
 
-// Fills in the sizes and offsets. A varint size may count another, so widths grow until they settle.
-static gw_status plan_sizes(const gwi_format *format, size_t body_size, plan *frame, gw_error *error)
+static void plan_sizes(const gwi_format *format, size_t body_size, plan *frame)
 {
-    frame->offsets = format->offsets;
-    for (bool settled = false; !settled;) {
-        uint16_t before = frame->offsets.of[format->count];
-        for (size_t i = 0; format->has_varint && i < format->count; i++) {
+    for (size_t i = 0; i < format->count; i++)
+        if (format->fields[i].source == GWI_SIZE)
+            frame->numbers[i] =
+                gwi_range_size(format, &frame->offsets, &format->fields[i], body_size) + format->fields[i].number;
+}
+
+// A varint size may count another, so widths grow until they settle.
+static void plan_varints(const gwi_format *format, size_t body_size, plan *frame)
+{
+    for (uint16_t before = 0; before != frame->offsets.of[format->count] || !before;) {
+        before = frame->offsets.of[format->count];
+        for (size_t i = 0; i < format->count; i++) {
             const gwi_field *field = &format->fields[i];
             bool negative_size = field->source == GWI_SIZE && (int64_t)frame->numbers[i] < 0;
             uint16_t width =
                 field->type != GWI_VARINT ? field->width : varint_size(negative_size ? 0 : frame->numbers[i]);
             frame->offsets.of[i + 1] = (uint16_t)(frame->offsets.of[i] + width);
         }
-        settled = frame->offsets.of[format->count] == before;
-        for (size_t i = 0; i < format->count; i++)
-            if (format->fields[i].source == GWI_SIZE)
-                frame->numbers[i] =
-                    gwi_range_size(format, &frame->offsets, &format->fields[i], body_size) + format->fields[i].number;
+        plan_sizes(format, body_size, frame);
     }
+}
+
+static bool surely_fits(const gwi_format *format, size_t body_size)
+{
+    return body_size >= format->surely_fits_from && body_size <= format->surely_fits_to;
+}
+
+GWI_COLD static gw_status check_sizes(const gwi_format *format, size_t body_size, const plan *frame, gw_error *error)
+{
     for (size_t i = 0; i < format->count; i++) {
         const gwi_field *field = &format->fields[i];
         int64_t size = (int64_t)frame->numbers[i];
@@ -132,25 +144,36 @@ static gw_status check_command(const gwi_format *format, uint32_t command, gw_er
 }
 
 // With no encoder, what only it would know is taken at its widest.
+GWI_INLINE uint64_t number_for(const gwi_format *format, const gwi_field *field, const gw_encoder *encoder,
+                               const uint8_t *values, const gwi_draft *packet)
+{
+    uint64_t number = field->number;
+    if (field->source == GWI_SIZE)
+        return number + gwi_range_size(format, &format->offsets, field, packet->size);
+    if (field->source == GWI_COMMAND)
+        return command_number(format, packet->command);
+    if (field->source == GWI_REQUEST || field->source == GWI_COMPRESSED)
+        return field->source == GWI_REQUEST ? packet->request : packet->deflated;
+    if (field->source == GWI_CONSTANT || field->type == GWI_BYTES)
+        return number;
+    if (!encoder)
+        return UINT64_MAX;
+    if (field->source == GWI_GAME)
+        return *(uint64_t *)memcpy(&number, values + field->value_at, sizeof number);
+    return field->source == GWI_COUNTER   ? encoder->counter
+           : field->source == GWI_SECONDS ? encoder->unix_ms / 1000
+                                          : encoder->unix_ms;
+}
+
 static gw_status plan_frame(const gwi_format *format, const gw_encoder *encoder, const uint8_t *values,
                             const gwi_draft *packet, plan *frame, gw_error *error)
 {
-    for (size_t i = 0; i < format->count; i++) {
-        const gwi_field *field = &format->fields[i];
-        uint64_t *number = &frame->numbers[i];
-        *number = field->source == GWI_COMMAND      ? command_number(format, packet->command)
-                  : field->source == GWI_REQUEST    ? packet->request
-                  : field->source == GWI_COMPRESSED ? packet->deflated
-                  : field->source == GWI_CONSTANT   ? field->number
-                  : field->source == GWI_SIZE       ? 0
-                  : !encoder                        ? UINT64_MAX
-                  : field->source == GWI_COUNTER    ? encoder->counter
-                  : field->source == GWI_SECONDS    ? encoder->unix_ms / 1000
-                                                    : encoder->unix_ms;
-        if (encoder && field->source == GWI_GAME && field->type != GWI_BYTES)
-            memcpy(number, values + field->value_at, sizeof *number);
-    }
-    return plan_sizes(format, packet->size, frame, error);
+    frame->offsets = format->offsets;
+    for (size_t i = 0; i < format->count; i++)
+        frame->numbers[i] = number_for(format, &format->fields[i], encoder, values, packet);
+    if (format->has_varint)
+        plan_varints(format, packet->size, frame);
+    return surely_fits(format, packet->size) ? GW_OK : check_sizes(format, packet->size, frame, error);
 }
 
 static gw_status check_request(const gwi_format *format, uint64_t request, gw_error *error)
@@ -173,19 +196,19 @@ gw_status gwi_format_check(const gwi_format *format, const gwi_draft *packet, gw
     return plan_frame(format, NULL, NULL, packet, &frame, error);
 }
 
-static gw_status seal(const gwi_format *format, const plan *frame, const gwi_draft *packet, uint8_t *bytes)
+static gw_status seal(const gwi_format *format, const gwi_offsets *offsets, const gwi_draft *packet, uint8_t *bytes)
 {
     for (size_t i = 0; i < format->checksum_count; i++) {
         const gwi_field *field = &format->fields[format->checksums[i]];
-        gw_status status = gwi_checksum_write(
-            format->layout, field, bytes + gwi_position(format, &frame->offsets, field->first, packet->size),
-            gwi_range_size(format, &frame->offsets, field, packet->size), packet->command,
-            bytes + gwi_position(format, &frame->offsets, format->checksums[i], packet->size));
+        gw_status status =
+            gwi_checksum_write(format->layout, field, bytes + gwi_position(format, offsets, field->first, packet->size),
+                               gwi_range_size(format, offsets, field, packet->size), packet->command,
+                               bytes + gwi_position(format, offsets, format->checksums[i], packet->size));
         if (status)
             return status;
     }
     if (format->xor_size)
-        gwi_format_xor(format, bytes, frame->offsets.of[format->count] + packet->size);
+        gwi_format_xor(format, bytes, offsets->of[format->count] + packet->size);
     return GW_OK;
 }
 
@@ -198,25 +221,26 @@ static gw_status write_frame(gw_encoder *encoder, const gwi_draft *packet, gw_wr
         values = memcpy(patched, values, sizeof patched);
         status = patch_apply(format, packet->patch, packet->patch_size, values, error);
     }
-    plan frame;
-    status = status ? status : plan_frame(format, encoder, values, packet, &frame, error);
-    if (status)
+    plan frame; // most frames need none
+    bool planned = format->has_varint || !surely_fits(format, packet->size);
+    if (status || (planned && (status = plan_frame(format, encoder, values, packet, &frame, error))))
         return status;
-    size_t size = frame.offsets.of[format->count] + packet->size;
+    const gwi_offsets *offsets = planned ? &frame.offsets : &format->offsets;
+    size_t size = offsets->of[format->count] + packet->size;
     uint8_t *bytes = gw_write_space(out, size);
     if (!bytes)
         return GWI_FAIL(error, out->status, "no room for a frame of %zu bytes: %s", size, gw_status_text(out->status));
     for (size_t i = 0; i < format->count; i++) {
         const gwi_field *field = &format->fields[i];
-        uint8_t *to = bytes + gwi_position(format, &frame.offsets, i, packet->size);
+        uint8_t *to = bytes + gwi_position(format, offsets, i, packet->size);
         if (field->source == GWI_BODY && packet->size)
             memcpy(to, packet->body, packet->size);
         else if (field->source == GWI_GAME && field->type == GWI_BYTES)
             memcpy(to, values + field->value_at, field->width);
         else if (field->source != GWI_BODY && field->source != GWI_CHECKSUM)
-            gwi_field_write(field, frame.numbers[i], to);
+            gwi_field_write(field, planned ? frame.numbers[i] : number_for(format, field, encoder, values, packet), to);
     }
-    if (seal(format, &frame, packet, bytes)) {
+    if ((format->checksum_count || format->xor_size) && seal(format, offsets, packet, bytes)) {
         out->size -= size;
         return GWI_FAIL_MEMORY(error);
     }

@@ -174,12 +174,13 @@ const gwi_field *gwi_format_find(const gwi_format *format, const char *name)
 
 void gwi_field_write(const gwi_field *field, uint64_t value, uint8_t *to)
 {
-    gw_writer writer = gw_writer_of(to, field->width ? field->width : GWI_VARINT_LIMIT);
-    size_t width = GWI_MIN(field->width, 8);
-    for (size_t i = width; i < field->width; i++)
-        gw_write_u8(&writer, 0);
-    if (field->type == GWI_VARINT)
+    if (field->type == GWI_VARINT) {
+        gw_writer writer = gw_writer_of(to, GWI_VARINT_LIMIT);
         gw_write_varint(&writer, value);
-    else
-        gw_write_uint(&writer, value, width, field->big_endian);
+        return;
+    }
+    size_t width = field->width;
+    bool big_endian = field->big_endian;
+    for (size_t i = 0; i < width; i++, value >>= 8)
+        to[big_endian ? width - 1 - i : i] = (uint8_t)value;
 }

@@ -3,7 +3,7 @@
 #define GAMEWIRE_NET_FRAME_LAYOUT_H
 
 #include "base/compiler.h"
-#include <gamewire/frame.h>
+#include "net/frame/quick.h"
 #include <stdatomic.h>
 
 enum {
@@ -65,37 +65,6 @@ typedef struct gwi_offsets {
     uint16_t of[GWI_FIELD_LIMIT + 1];
 } gwi_offsets;
 
-// What quick.c works out in advance for a format.
-typedef struct gwi_place {
-    uint32_t offset;
-    uint32_t after_body; // all ones if the body's size must be added
-} gwi_place;
-
-typedef struct gwi_spot {
-    uint64_t mask;
-    gwi_place place;
-    uint8_t shift;
-    bool big_endian;
-} gwi_spot;
-
-typedef struct gwi_check {
-    gwi_spot spot;
-    gwi_place start, end;
-    uint64_t number;
-    gwi_source source;
-    gwi_algorithm algorithm;
-} gwi_check;
-
-typedef struct gwi_quick {
-    // Adds to `scan` the frames that are plain and right, up to the first that is not. NULL if the format has none.
-    void (*scan)(const struct gwi_format *format, size_t max_body, uint8_t *bytes, size_t size, gw_scan *scan);
-    gwi_spot length, command, request;
-    uint64_t others; // what the length counts besides the body
-    uint64_t largest_body, largest_command, largest_request;
-    size_t check_count;
-    gwi_check checks[6];
-} gwi_quick;
-
 typedef struct gwi_format {
     gw_layout *layout;
     const gwi_field *length, *command, *request, *compressed; // NULL if absent
@@ -126,7 +95,6 @@ gw_status gwi_layout_check_stream(const gw_layout *layout, gw_error *error);
 
 // Parses the fields that start at `*cursor`, up to a ';' or the end of the layout's text.
 gw_status gwi_format_parse(gwi_format *format, const char **cursor, gw_error *error);
-void gwi_quick_prepare(gwi_format *format);
 const gwi_field *gwi_format_find(const gwi_format *format, const char *name);
 
 // Masks or unmasks a frame.
@@ -157,6 +125,17 @@ GWI_INLINE size_t gwi_range_size(const gwi_format *format, const gwi_offsets *of
 {
     return gwi_position(format, offsets, field->last + 1U, body_size) -
            gwi_position(format, offsets, field->first, body_size);
+}
+
+// What the length counts besides the body, or without a length what the frame holds besides it. `offsets` need only
+// reach the body.
+GWI_INLINE int64_t gwi_length_overhead(const gwi_format *format, const gwi_offsets *offsets)
+{
+    const gwi_field *length = format->length;
+    const uint16_t *fixed = format->offsets.of;
+    int64_t varints = offsets->of[format->body] - fixed[format->body];
+    return varints + (length ? fixed[length->last + 1] - offsets->of[length->first] + (int64_t)length->number
+                             : fixed[format->count]);
 }
 
 // The largest value that a field holds.

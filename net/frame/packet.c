@@ -30,6 +30,28 @@ gw_status gw_packet_field(const gw_packet *packet, const char *name, gw_field *f
     return GW_OK;
 }
 
+size_t gwi_packet_skim(gw_packet *packet, const gwi_format *format, const uint8_t *frame, size_t size)
+{
+    gw_reader reader = gw_reader_of(frame, size);
+    gwi_offsets offsets;
+    uint64_t length = size;
+    *packet = (gw_packet){.private_format = format};
+    for (size_t i = 0; i < format->count; i++) {
+        const gwi_field *field = &format->fields[i];
+        offsets.of[i] = (uint16_t)(reader.next - frame);
+        uint64_t number = gwi_field_read(field, &reader);
+        if (field->source == GWI_BODY) {
+            packet->private_header_size = offsets.of[i];
+            packet->size = (size_t)(length - (uint64_t)gwi_length_overhead(format, &offsets));
+            packet->body = gw_read_bytes(&reader, packet->size);
+        }
+        length = field == format->length ? number : length;
+        packet->command = field == format->command ? (uint32_t)number : packet->command;
+        packet->request = field == format->request ? number : packet->request;
+    }
+    return size - reader.left;
+}
+
 gw_packet *gwi_packet_copy(const gw_packet *packet, gw_buffer_pool *pool)
 {
     const uint8_t *frame = packet->body - packet->private_header_size;

@@ -89,8 +89,8 @@ static bool parse_type(parser *p, gwi_field *field)
     } else if (gwi_text_is(type, nearest) && gwi_scan_number(&digits, &width)) {
         width /= 8;
         field->is_signed = *nearest == 'i';
-    } else if (type.size == 3 && gwi_text_distance(type, nearest) == 2 && strlen(nearest) == 5) {
-        return REFUSE(p, type.data, "\"%.*s\" needs a byte order: %.3sle or %.3sbe", QUOTED(type), nearest, nearest);
+    } else if (type.size == 3 && gwi_digit(type.data[1]) < 10 && gwi_digit(type.data[2]) < 10) {
+        return REFUSE(p, type.data, "\"%.3s\" needs a byte order: %.3sle or %.3sbe", type.data, type.data, type.data);
     } else {
         return REFUSE(p, type.data,
                       "there is no type \"%.*s\"; did you mean %s? Types look like u8, u16le, i32be, varint and bytes4",

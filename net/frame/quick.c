@@ -3,85 +3,6 @@
 #include "net/frame/checksum.h"
 #include "net/frame/codec.h"
 
-// A field is read by one load of eight bytes, so the loops stop that far from the end.
-enum {
-    LOAD_SIZE = 8
-};
-
-GWI_INLINE uint64_t load(const uint8_t *bytes, bool big_endian)
-{
-    gw_reader reader = {.next = bytes, .left = LOAD_SIZE};
-    return big_endian ? gw_read_u64be(&reader) : gw_read_u64le(&reader);
-}
-
-GWI_INLINE size_t place(gwi_place where, size_t body_size)
-{
-    return where.offset + (body_size & where.after_body);
-}
-
-GWI_INLINE uint64_t read_spot(const gwi_spot *spot, const uint8_t *frame, size_t body_size)
-{
-    const uint8_t *bytes = frame + place(spot->place, body_size);
-    return spot->big_endian ? load(bytes, true) >> spot->shift : load(bytes, false) & spot->mask;
-}
-
-GWI_INLINE bool passes_checks(const gwi_quick *quick, const uint8_t *frame, size_t body_size, uint32_t command)
-{
-    for (const gwi_check *check = quick->checks; check < quick->checks + quick->check_count; check++) {
-        uint64_t expected = check->number;
-        if (check->source != GWI_CONSTANT) {
-            size_t start = place(check->start, body_size), size = place(check->end, body_size) - start;
-            expected = check->source == GWI_SIZE
-                           ? expected + size
-                           : gwi_checksum_built_in(check->algorithm, frame + start, size, command) & check->spot.mask;
-        }
-        if (read_spot(&check->spot, frame, body_size) != expected)
-            return false;
-    }
-    return true;
-}
-
-typedef struct variant {
-    bool big_endian, has_numbers, has_checks, masked;
-} variant;
-
-GWI_INLINE void scan_fixed(const gwi_format *format, size_t max_body, uint8_t *bytes, size_t size, gw_scan *scan,
-                           variant is)
-{
-    const gwi_quick *quick = &format->quick;
-    const gwi_spot length = quick->length, command_spot = quick->command, request_spot = quick->request;
-    const uint32_t header_size = format->offsets.of[format->body];
-    const size_t fields_size = format->offsets.of[format->count], smallest = fields_size + LOAD_SIZE;
-    const uint64_t others = quick->others, largest = GWI_MIN(max_body, quick->largest_body);
-    const uint64_t length_key =
-        is.masked ? load(format->xor_key + length.place.offset % format->xor_size, is.big_endian) : 0;
-    if (size - scan->used < smallest)
-        return;
-    uint8_t *frame = bytes + scan->used, *last = bytes + size - smallest;
-    gw_packet *packet = scan->packets + scan->count, *packets_end = scan->packets + scan->capacity;
-    for (; packet < packets_end && frame <= last; packet++) {
-        uint64_t word = load(frame + length.place.offset, is.big_endian) ^ length_key;
-        uint64_t found = is.big_endian ? word >> length.shift : word & length.mask;
-        uint64_t body_size = found - others;
-        if (body_size > largest || body_size > (size_t)(last - frame))
-            break;
-        if (is.masked)
-            gwi_format_xor(format, frame, fields_size + body_size);
-        uint64_t command = is.has_numbers ? read_spot(&command_spot, frame, is.has_checks ? body_size : 0) : 0;
-        uint64_t request = is.has_checks ? read_spot(&request_spot, frame, body_size) : 0;
-        if (is.has_checks && (command > quick->largest_command || request > quick->largest_request ||
-                              !passes_checks(quick, frame, body_size, (uint32_t)command))) {
-            if (is.masked)
-                gwi_format_xor(format, frame, fields_size + body_size);
-            break;
-        }
-        *packet = (gw_packet){frame + header_size, body_size, request, (uint32_t)command, header_size, format};
-        frame += fields_size + body_size;
-    }
-    scan->count = (size_t)(packet - scan->packets);
-    scan->used = (size_t)(frame - bytes);
-}
-
 // Up to four bytes, which is 256 MiB. A longer one gives a value that no frame can have.
 GWI_INLINE size_t read_varint(const uint8_t **cursor)
 {
@@ -98,19 +19,19 @@ GWI_INLINE size_t read_varint(const uint8_t **cursor)
     return UINT32_MAX;
 }
 
-GWI_INLINE void scan_varint(const gwi_format *format, size_t max_body, const uint8_t *bytes, size_t size, gw_scan *scan,
-                            bool has_command)
+// For "length:varint command:varint body".
+static void scan_two_varints(const gwi_format *format, size_t max_body, uint8_t *bytes, size_t size, gw_scan *scan)
 {
     const uint8_t *frame = bytes + scan->used, *end = bytes + size;
     gw_packet *packet = scan->packets + scan->count, *packets_end = scan->packets + scan->capacity;
-    for (; packet < packets_end && end - frame >= LOAD_SIZE; packet++) {
+    for (; packet < packets_end && end - frame >= GWI_LOAD_SIZE; packet++) {
         const uint8_t *body = frame;
         size_t length = read_varint(&body);
         if (length > max_body || length > (size_t)(end - body))
             break;
         const uint8_t *next = body + length;
-        size_t command = has_command ? read_varint(&body) : 0;
-        if (has_command && (command == UINT32_MAX || body > next))
+        size_t command = read_varint(&body);
+        if (command == UINT32_MAX || body > next)
             break;
         *packet = (gw_packet){body, (size_t)(next - body), 0, (uint32_t)command, (uint32_t)(body - frame), format};
         frame = next;
@@ -119,60 +40,167 @@ GWI_INLINE void scan_varint(const gwi_format *format, size_t max_body, const uin
     scan->used = (size_t)(frame - bytes);
 }
 
-#define FIXED_LOOP(name, ...)                                                                               \
+// The sizes that differ from frame to frame.
+typedef struct extent {
+    size_t varint, body;
+} extent;
+
+GWI_INLINE size_t offset_of(gwi_place place, extent sizes)
+{
+    return place.offset + (sizes.varint & place.after_varint) + (sizes.body & place.after_body);
+}
+
+GWI_INLINE uint64_t read_spot(const gwi_spot *spot, const uint8_t *frame, extent sizes)
+{
+    const uint8_t *bytes = frame + offset_of(spot->place, sizes);
+    return spot->big_endian ? gwi_load(bytes, true) >> spot->shift : gwi_load(bytes, false) & spot->mask;
+}
+
+GWI_INLINE bool has_known_bits(const gwi_quick *quick, const uint8_t *frame, extent sizes)
+{
+    for (const gwi_known_bits *known = quick->known; known < quick->known + quick->known_count; known++)
+        if ((gwi_load(frame + offset_of(known->place, sizes), false) & known->mask) != known->value)
+            return false;
+    return true;
+}
+
+GWI_INLINE bool has_right_checksum(const gwi_format *format, const uint8_t *frame, extent sizes, uint64_t command)
+{
+    const gwi_quick *quick = &format->quick;
+    size_t from = offset_of(quick->checked_from, sizes), size = offset_of(quick->checked_to, sizes) - from;
+    gwi_algorithm algorithm = format->fields[format->checksums[0]].algorithm;
+    return (gwi_checksum_built_in(algorithm, frame + from, size, (uint32_t)command) & quick->checksum.mask) ==
+           read_spot(&quick->checksum, frame, sizes);
+}
+
+// Each loop below is this one with the work that its formats do not need compiled out.
+enum {
+    BIG_ENDIAN_LENGTH = 1,
+    VARINT_LENGTH = 2,
+    COMMAND = 4,
+    CHECKS = 8, // known bits, and a request
+    CHECKSUM = 16,
+    MASKED = 32,
+};
+
+GWI_INLINE void scan_frames(const gwi_format *format, size_t max_body, uint8_t *bytes, size_t size, gw_scan *scan,
+                            unsigned work)
+{
+    const gwi_quick *quick = &format->quick;
+    const gwi_spot length = quick->length, command_spot = quick->command;
+    const size_t header_size = format->offsets.of[format->body], fields_size = format->offsets.of[format->count];
+    const size_t margin = fields_size + GWI_LOAD_SIZE + (work & VARINT_LENGTH ? 4 : 0);
+    const uint64_t others = quick->others, largest = GWI_MIN(max_body, quick->largest_body);
+    const bool big_endian = work & BIG_ENDIAN_LENGTH;
+    const uint64_t key =
+        work & MASKED ? gwi_load(format->xor_key + length.place.offset % format->xor_size, big_endian) : 0;
+    if (size - scan->used < margin)
+        return;
+    uint8_t *frame = bytes + scan->used, *last = bytes + size - margin;
+    gw_packet *packet = scan->packets + scan->count, *packets_end = scan->packets + scan->capacity;
+    for (; packet < packets_end && frame <= last; packet++) {
+        const uint8_t *at = frame + length.place.offset;
+        uint64_t word = gwi_load(at, big_endian) ^ key;
+        uint64_t found = work & VARINT_LENGTH ? read_varint(&at)
+                         : big_endian         ? word >> length.shift
+                                              : word & length.mask;
+        if (found - others > largest || found - others > (size_t)(last - frame))
+            break;
+        extent header = {(size_t)(at - frame - length.place.offset), 0},
+               sizes = {header.varint, (size_t)(found - others)};
+        size_t frame_size = fields_size + sizes.varint + sizes.body;
+        if (work & MASKED)
+            gwi_format_xor(format, frame, frame_size);
+        uint64_t command = work & COMMAND ? read_spot(&command_spot, frame, header) : 0;
+        uint64_t request = work & CHECKS && quick->request.mask ? read_spot(&quick->request, frame, header) : 0;
+        if ((work & CHECKS && !has_known_bits(quick, frame, sizes)) ||
+            (work & CHECKSUM && quick->checksum.mask && !has_right_checksum(format, frame, sizes, command))) {
+            if (work & MASKED)
+                gwi_format_xor(format, frame, frame_size);
+            break;
+        }
+        uint32_t body_at = (uint32_t)(header_size + sizes.varint);
+        *packet = (gw_packet){frame + body_at, sizes.body, request, (uint32_t)command, body_at, format};
+        frame += frame_size;
+    }
+    scan->count = (size_t)(packet - scan->packets);
+    scan->used = (size_t)(frame - bytes);
+}
+
+#define LOOP(name, work)                                                                                    \
     static void name(const gwi_format *format, size_t max_body, uint8_t *bytes, size_t size, gw_scan *scan) \
     {                                                                                                       \
-        if (format->quick.length.big_endian)                                                                \
-            scan_fixed(format, max_body, bytes, size, scan, (variant){true, __VA_ARGS__});                  \
+        if (!((work)&VARINT_LENGTH) && format->quick.length.big_endian)                                     \
+            scan_frames(format, max_body, bytes, size, scan, (work) | BIG_ENDIAN_LENGTH);                   \
         else                                                                                                \
-            scan_fixed(format, max_body, bytes, size, scan, (variant){false, __VA_ARGS__});                 \
+            scan_frames(format, max_body, bytes, size, scan, work);                                         \
     }
-FIXED_LOOP(scan_length_only, false, false, false)
-FIXED_LOOP(scan_with_command, true, false, false)
-FIXED_LOOP(scan_with_checks, true, true, false)
-FIXED_LOOP(scan_masked, true, true, true)
-
-static void scan_varints(const gwi_format *format, size_t max_body, uint8_t *bytes, size_t size, gw_scan *scan)
-{
-    if (format->command)
-        scan_varint(format, max_body, bytes, size, scan, true);
-    else
-        scan_varint(format, max_body, bytes, size, scan, false);
-}
+LOOP(scan_length_only, 0)
+LOOP(scan_with_command, COMMAND)
+LOOP(scan_with_checks, COMMAND | CHECKS)
+LOOP(scan_with_checksum, COMMAND | CHECKS | CHECKSUM)
+LOOP(scan_masked, COMMAND | CHECKS | CHECKSUM | MASKED)
+LOOP(scan_varint_only, VARINT_LENGTH)
+LOOP(scan_varint_with_checks, VARINT_LENGTH | COMMAND | CHECKS)
+LOOP(scan_varint_with_checksum, VARINT_LENGTH | COMMAND | CHECKS | CHECKSUM)
 
 static gwi_place place_of(const gwi_format *format, size_t index)
 {
-    return (gwi_place){format->offsets.of[index], index > format->body ? UINT32_MAX : 0};
+    return (gwi_place){format->offsets.of[index], format->fields + index > format->length ? UINT32_MAX : 0,
+                       index > format->body ? UINT32_MAX : 0};
 }
 
-// An absent field reads as 0.
 static gwi_spot spot_of(const gwi_format *format, const gwi_field *field)
 {
     if (!field)
         return (gwi_spot){0};
-    return (gwi_spot){field->mask, place_of(format, (size_t)(field - format->fields)), (uint8_t)(64 - 8 * field->width),
-                      field->big_endian};
+    return (gwi_spot){field->mask, place_of(format, (size_t)(field - format->fields)),
+                      (uint8_t)((64 - 8 * field->width) % 64), field->big_endian};
 }
 
-static bool add_checks(gwi_format *format)
+static bool require_bits(gwi_format *format, const gwi_field *field, uint64_t mask, uint64_t value)
 {
     gwi_quick *quick = &format->quick;
-    for (const gwi_field *field = format->fields; field < format->fields + format->count; field++) {
-        gwi_source source = field->source == GWI_COMPRESSED ? GWI_CONSTANT : field->source;
-        if (field == format->length || (source != GWI_CONSTANT && source != GWI_SIZE && source != GWI_CHECKSUM))
-            continue;
-        if (quick->check_count == GWI_COUNT(quick->checks) || field->width > LOAD_SIZE ||
-            (source == GWI_CHECKSUM && field->algorithm >= GWI_HMAC_SHA256) || (source == GWI_SIZE && field->is_signed))
-            return false;
-        quick->checks[quick->check_count++] =
-            (gwi_check){spot_of(format, field),
-                        place_of(format, field->first),
-                        place_of(format, field->last + 1U),
-                        source == GWI_SIZE ? field->number : field->number & field->mask,
-                        source,
-                        field->algorithm};
-    }
+    if (!mask)
+        return true;
+    if (quick->known_count == GWI_COUNT(quick->known) || field->width > GWI_LOAD_SIZE)
+        return false;
+    uint8_t mask_bytes[GWI_LOAD_SIZE] = {0}, value_bytes[GWI_LOAD_SIZE] = {0};
+    gwi_field_write(field, mask, mask_bytes);
+    gwi_field_write(field, value, value_bytes);
+    quick->known[quick->known_count++] = (gwi_known_bits){gwi_load(mask_bytes, false), gwi_load(value_bytes, false),
+                                                          place_of(format, (size_t)(field - format->fields))};
     return true;
+}
+
+// Whether the loops can vouch for this field.
+static bool take_on(gwi_format *format, const gwi_field *field)
+{
+    gwi_quick *quick = &format->quick;
+    bool in_header = field < format->fields + format->body;
+    if (field == format->length || field->type == GWI_VARINT)
+        return field == format->length;
+    switch (field->source) {
+    case GWI_COMMAND:
+        return in_header && require_bits(format, field, field->mask & ~GWI_MIN(gwi_field_limit(field), UINT32_MAX), 0);
+    case GWI_REQUEST:
+        return in_header && require_bits(format, field, field->mask & ~gwi_field_limit(field), 0);
+    case GWI_CONSTANT:
+    case GWI_COMPRESSED:
+        return require_bits(format, field, field->mask, field->number);
+    case GWI_CHECKSUM:
+        quick->checksum = spot_of(format, field);
+        quick->checked_from = place_of(format, field->first);
+        quick->checked_to = place_of(format, field->last + 1U);
+        return format->checksum_count == 1 && field->algorithm < GWI_HMAC_SHA256;
+    default:
+        return field->source != GWI_SIZE;
+    }
+}
+
+static bool is_plain(const gwi_format *format, const gwi_field *field)
+{
+    return !field || (field < format->fields + format->body && !field->is_signed);
 }
 
 void gwi_quick_prepare(gwi_format *format)
@@ -181,27 +209,28 @@ void gwi_quick_prepare(gwi_format *format)
     const gwi_field *length = format->length, *command = format->command;
     if (!length || format->layout->desc.split || format->layout->desc.decode_body)
         return;
-    if (format->has_varint) {
-        bool usual = length == format->fields && length->type == GWI_VARINT && length->first == 1 && !length->number &&
-                     format->count == (command ? 3 : 2) && format->body == format->count - 1 &&
-                     (!command || command->type == GWI_VARINT) && !format->xor_size;
-        quick->scan = usual ? scan_varints : NULL;
-        return;
-    }
     quick->others = gwi_range_size(format, &format->offsets, length, 0) + length->number;
-    if (!add_checks(format) || (int64_t)quick->others > (int64_t)(gwi_field_limit(length) / 2) ||
-        ((int64_t)quick->others < 0 && length->width == LOAD_SIZE))
-        return;
     quick->length = spot_of(format, length);
     quick->command = spot_of(format, command);
     quick->request = spot_of(format, format->request);
-    quick->largest_body = gwi_field_limit(length) - quick->others;
-    quick->largest_command = command ? GWI_MIN(gwi_field_limit(command), UINT32_MAX) : 0;
-    quick->largest_request = format->request ? gwi_field_limit(format->request) : 0;
-    bool checked = quick->check_count || format->request || quick->command.place.after_body ||
-                   quick->largest_command != quick->command.mask;
-    quick->scan = format->xor_size ? scan_masked
-                  : checked        ? scan_with_checks
-                  : command        ? scan_with_command
-                                   : scan_length_only;
+    quick->can_skim = !format->has_varint && is_plain(format, command) && is_plain(format, format->request);
+    bool varint = length->type == GWI_VARINT;
+    if (varint && format->count == 3 && format->body == 2 && command == length + 1 && command->type == GWI_VARINT &&
+        length->first == 1 && !length->number && !format->xor_size)
+        quick->scan = scan_two_varints;
+    uint64_t largest_length = varint ? (1 << 28) - 1 : GWI_MIN(gwi_field_limit(length), INT32_MAX);
+    if ((varint && format->xor_size) || (int64_t)quick->others > (int64_t)largest_length ||
+        ((int64_t)quick->others < 0 && length->width == GWI_LOAD_SIZE))
+        return;
+    quick->largest_body = largest_length - quick->others;
+    for (size_t i = 0; i < format->count; i++)
+        if (!take_on(format, &format->fields[i]))
+            return;
+    bool checks = quick->known_count || format->request;
+    quick->scan = format->xor_size         ? scan_masked
+                  : format->checksum_count ? (varint ? scan_varint_with_checksum : scan_with_checksum)
+                  : varint                 ? (checks || command ? scan_varint_with_checks : scan_varint_only)
+                  : checks                 ? scan_with_checks
+                  : command                ? scan_with_command
+                                           : scan_length_only;
 }
