@@ -4,3 +4,7 @@ function(gamewire_fuzzer name)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 
+gamewire_fuzzer(body LINK gamewire::net)
+gamewire_fuzzer(decoder LINK gamewire::net)
+gamewire_fuzzer(layout LINK gamewire::net)
+gamewire_fuzzer(script LINK gamewire::server gamewire::lines)

@@ -37,3 +37,5 @@ endforeach()
 
 add_subdirectory(base)
 add_subdirectory(pool)
+add_subdirectory(net)
+add_subdirectory(tools)

@@ -1,0 +1,77 @@
+"""A game outside the checkout plays the demo, with gamewire taken in by each supported way."""
+import os
+import pathlib
+import shutil
+import subprocess
+import tempfile
+import unittest
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+BARE = ["-DGAMEWIRE_WITH_OPENSSL=OFF", "-DGAMEWIRE_WITH_LIBDEFLATE=OFF"]
+
+
+def run(*command, **options):
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+def build(source, folder, *options):
+    run("cmake", "-S", source, "-B", folder, *options)
+    run("cmake", "--build", folder, "-j", str(os.cpu_count()))
+    return folder
+
+
+class Package(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.scratch = pathlib.Path(tempfile.mkdtemp())
+        cls.addClassCleanup(shutil.rmtree, cls.scratch)
+        cls.game = shutil.copytree(SOURCE / "tests/package/game", cls.scratch / "game")
+        shutil.copy(SOURCE / "examples/game_loop.c", cls.game)
+        for name, options in [("static", []), ("shared", ["-DBUILD_SHARED_LIBS=ON", "-DGAMEWIRE_STRICT=ON", *BARE])]:
+            run("cmake", "--install", build(SOURCE, SOURCE / "build" / name, *options), "--prefix", cls.scratch / name)
+
+    def play(self, program, prefix="static"):
+        serve = [self.scratch / prefix / "bin/gamewire", "serve", "--script", SOURCE / "examples/game_loop.script"]
+        with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                output = run(program, server.stdout.readline().split()[-1], timeout=60)
+            finally:
+                server.terminate()
+        self.assertIn("player 42 is at 6.0, 10.0", output)
+
+    def test_find_package(self):
+        for prefix in ["static", "shared"]:
+            with self.subTest(prefix):
+                folder = build(self.game, self.scratch / f"with-{prefix}", f"-DCMAKE_PREFIX_PATH={self.scratch / prefix}")
+                self.play(folder / "game", prefix)
+
+    def test_pkg_config(self):
+        folder = next((self.scratch / "static").glob("lib*/**/pkgconfig"))
+        flags = run("pkg-config", "--cflags", "--libs", "gamewire", env={**os.environ, "PKG_CONFIG_PATH": folder})
+        run("cc", "-std=c11", self.game / "game_loop.c", *flags.split(), "-o", self.scratch / "by-hand")
+        self.play(self.scratch / "by-hand")
+
+    def test_fetch_content_builds_only_the_libraries_and_can_do_with_zlib_alone(self):
+        repository = self.scratch / "repository"
+        shutil.copytree(SOURCE, repository,
+                        ignore=lambda folder, names: [".git", "build"] if folder == str(SOURCE) else [])
+        for words in [("init", "-b", "main"), ("add", "."), ("commit", "-m", "Copy")]:
+            run("git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words)
+        folder = build(self.game, self.scratch / "fetched", f"-DREPOSITORY=file://{repository}", *BARE)
+        self.play(folder / "game")
+        self.assertFalse((folder / "_deps/gamewire-build/tools").exists())
+        needed = [line.split("[")[1] for line in run("readelf", "-d", folder / "game").splitlines() if "NEEDED" in line]
+        self.assertEqual([name for name in needed if not name.startswith(("libc.", "libm.", "libz."))], [])
+
+    def test_symbols_cannot_clash(self):
+        for pattern, flag, prefixes in [("static/**/*.a", "-g", ("gw_", "gwi_")), ("shared/**/*.so", "-D", ("gw_",))]:
+            listing = run("nm", flag, "--defined-only", *self.scratch.glob(pattern))
+            names = [line.split()[2] for line in listing.splitlines() if len(line.split()) == 3]
+            self.assertIn("gw_client_send", names)
+            self.assertEqual([name for name in names if not name.startswith(prefixes)], [])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,5 @@
+gamewire_script_test(network)
+
+if(GAMEWIRE_BUILD_EXAMPLES)
+    gamewire_script_test(examples)
+endif()

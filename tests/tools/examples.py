@@ -1,0 +1,30 @@
+"""The examples run, and the README shows one of them as it is."""
+import pathlib
+import subprocess
+import unittest
+
+from network import GAMEWIRE, serving
+
+SOURCE = pathlib.Path(__file__).parents[2]
+BUILT = pathlib.Path(GAMEWIRE).parents[1] / "examples"
+
+
+class Examples(unittest.TestCase):
+    def output(self, program, *server):
+        with serving(*server) as url:
+            return subprocess.run([BUILT / program, url], capture_output=True, text=True, check=True, timeout=60).stdout
+
+    def test_hello(self):
+        self.assertIn("the player heard: hello", self.output("hello", "--layout", "leaf"))
+        self.assertIn((SOURCE / "examples/hello.c").read_text(), (SOURCE / "README.md").read_text())
+
+    def test_game_loop(self):
+        output = self.output("game_loop", "--script", SOURCE / "examples/game_loop.script")
+        self.assertIn("player 42 is at 6.0, 10.0", output)
+
+    def test_protobuf(self):
+        self.assertEqual(self.output("protobuf/protobuf_chat"), "channel 3: anyone for the raid?\n")
+
+
+if __name__ == "__main__":
+    unittest.main()

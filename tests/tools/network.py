@@ -1,0 +1,118 @@
+"""The connect, serve and layouts commands, as a shell user meets them."""
+import contextlib
+import os
+import socket
+import subprocess
+import tempfile
+import unittest
+
+GAMEWIRE = os.environ["GAMEWIRE"]
+
+
+def run(*words, text=b""):
+    return subprocess.run([GAMEWIRE, *words], input=text, capture_output=True, timeout=120)
+
+
+@contextlib.contextmanager
+def serving(*words):
+    with subprocess.Popen([GAMEWIRE, "serve", *words], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            yield server.stdout.readline().decode().removeprefix("listening on ").strip()
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
+@contextlib.contextmanager
+def script(text):
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(text)
+        file.flush()
+        yield file.name
+
+
+class Commands(unittest.TestCase):
+    def check(self, result, code, output=None, message=""):
+        self.assertEqual(result.returncode, code, result.stderr)
+        self.assertIn(message, result.stderr.decode())
+        if output is not None:
+            self.assertEqual(result.stdout, output)
+
+    def test_every_preset_echoes(self):
+        for line in run("layouts").stdout.decode().splitlines():
+            preset = line.split()[0]
+            with self.subTest(preset), serving("--layout", preset) as url:
+                self.check(run("connect", url, "--layout", preset, text=b"0 a b\n0\n"), 0, b"0 a b\n0\n")
+
+    def test_every_byte_survives_as_text_and_as_hex(self):
+        every = bytes(range(256))
+        with serving("--listen", "[::1]:0") as url:
+            line = b"7 " + every.hex().encode() + b"\n"
+            self.check(run("connect", url, "--hex", text=line), 0, line)
+            shown = run("connect", url, text=b"7 " + b"".join(b"\\x%02x" % byte for byte in every)).stdout
+            self.assertEqual(shown[2:-1].decode("unicode_escape").encode("latin-1"), every)
+            self.check(run("connect", url, text=shown), 0, shown)
+            typed = "\ufeff1 勇\r\n\r\n  2\tx\r\n".encode()
+            self.check(run("connect", url, text=typed), 0, "1 勇\n2 x\n".encode())
+
+    def test_more_input_than_the_queues_hold_all_comes_back(self):
+        lines = b"".join(b"1 %01000d\n" % number for number in range(20000))
+        with serving() as url:
+            self.assertTrue(run("connect", url, text=lines).stdout == lines)
+
+    def test_count_and_timeout(self):
+        with serving() as url:
+            self.check(run("connect", url, "--count", "1", text=b"1 a\n2 b\n"), 0, b"1 a\n")
+            self.check(run("connect", url, "--count", "2", "--timeout", "0.5", text=b"1 a\n"), 1, None, "timed out")
+        with serving("--fault", "close", "--fault-after", "1") as url:
+            self.check(run("connect", url, "--count", "2", text=b"1 a\n2 b\n"), 1, b"1 a\n", "after 1 of 2 packets")
+
+    def test_a_bad_line_is_named(self):
+        with serving() as url:
+            self.check(run("connect", url, text=b"1 a\nhello\n"), 1, None, "line 2: expected a decimal command")
+            self.check(run("connect", url, text=b"1 \\q\n"), 1, None, 'line 1: "\\q" is not an escape')
+            self.check(run("connect", url, text=b"70000\n"), 1, None, "command 70000 does not fit")
+            self.check(run("connect", url, "--hex", text=b"1 abc\n"), 1, None, "hex digits")
+
+    def test_faults_fail_the_run(self):
+        for fault, message in [("corrupt", "checksum"), ("reset", "reset")]:
+            with self.subTest(fault), serving("--fault", fault) as url:
+                self.check(run("connect", url, "--count", "1", text=b"1 a\n"), 1, b"", message)
+
+    def test_a_script_answers_by_command(self):
+        text = b"# greeting\r\non connect send 1 hi\r\n\r\nON 5: reply 6 a\\tb\non any echo\non 5 send 7\non 9 close"
+        with script(text) as path, serving("--script", path) as url:
+            self.check(run("connect", url, text=b"5\n8 x\n9\n"), 0, b"1 hi\n6 a\\tb\n7\n8 x\n")
+
+    def test_a_bad_script_is_named(self):
+        for text, message in [(b"on 1 echo\non 2 shout", "line 2: there is no action"),
+                              (b"on 1 reply 70000", "line 1: command 70000"),
+                              ("on 1 echo".encode("utf-16"), "save it as UTF-8")]:
+            with self.subTest(message), script(text) as path:
+                self.check(run("serve", "--script", path), 1, b"", message)
+
+    def test_echo_keeps_the_request_and_broadcast_reaches_everyone(self):
+        frame = b"\x04\x09\x2a\x05x"
+        for words, heard in [((), frame), (("--broadcast",), b"\x04\x09\x00\x05x")]:
+            with serving("--layout", "length:u8 command:u8 request:u8 zone:u8 body", *words) as url:
+                address = ("127.0.0.1", int(url.rsplit(":", 1)[1]))
+                with socket.create_connection(address) as first, socket.create_connection(address) as second:
+                    second.sendall(frame)
+                    self.assertEqual((first if words else second).recv(5, socket.MSG_WAITALL), heard)
+
+    def test_layouts_explains_a_frame(self):
+        shown = run("layouts", "mu", "--packet", "100 1:abc").stdout.decode()
+        self.assertIn("0c00000064008f00f15365313a616263", shown)
+        self.assertRegex(shown, r"6 +8f +check +u8 +143")
+
+    def test_usage(self):
+        self.assertRegex(run("--version").stdout, rb"^gamewire \d+\.\d+\.\d+\n$")
+        self.assertIn(b"--count N", run("connect", "--help").stdout)
+        for words in [(), ("fly",), ("connect",), ("connect", "nowhere"), ("connect", "h:1", "--count", "x"),
+                      ("connect", "h:1", "--layout", "leef"), ("serve", "--fault", "x"), ("serve", "--port", "1")]:
+            with self.subTest(words):
+                self.check(run(*words), 2, b"")
+
+
+if __name__ == "__main__":
+    unittest.main()
