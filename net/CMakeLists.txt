@@ -6,9 +6,10 @@ target_link_libraries(gamewire_io PUBLIC gamewire::support gamewire::pool)
 gamewire_library(net
     body/body.c body/compress.c
     frame/checksum.c frame/codec.c frame/decoder.c frame/diagnose.c frame/encoder.c frame/feed.c frame/layout.c
-    frame/packet.c frame/parse.c frame/quick.c
+    frame/packet.c frame/parse.c frame/quick.c frame/rewrite.c
     client/client.c client/connection.c client/dispatch.c client/inbox.c client/loop.c client/map.c client/outbox.c
-    client/queue.c client/receive.c client/send.c client/stats.c)
+    client/queue.c client/receive.c client/send.c client/stats.c
+    client/attempts.c client/liveness.c client/pairing.c client/requests.c client/server_clock.c client/settings.c)
 target_link_libraries(gamewire_net PUBLIC gamewire::pool PRIVATE gamewire::io)
 
 if(GAMEWIRE_WITH_OPENSSL)
@@ -18,6 +19,11 @@ if(GAMEWIRE_WITH_OPENSSL AND OpenSSL_FOUND)
     gamewire_needs(OpenSSL)
     target_compile_definitions(gamewire_io PUBLIC $<BUILD_INTERFACE:GAMEWIRE_HAVE_OPENSSL>)
     target_link_libraries(gamewire_io PUBLIC OpenSSL::SSL)
+    target_sources(gamewire_io PRIVATE io/stack.c io/tls.c io/websocket.c io/websocket_handshake.c)
+    target_sources(gamewire_net PRIVATE client/tls_context.c)
     gamewire_pkgconfig("-lssl -lcrypto")
+else()
+    target_sources(gamewire_io PRIVATE io/stack_plain.c)
+    target_sources(gamewire_net PRIVATE client/tls_missing.c)
 endif()
 gamewire_pkgconfig("-lgamewire-net -lgamewire-io")

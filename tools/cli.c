@@ -10,6 +10,7 @@ int cli_fail(int code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
+    fflush(stdout); // so that the message follows the output before it
     fputs("gamewire: ", stderr);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
@@ -124,7 +125,7 @@ int cli_parse(const cli_syntax *syntax, int argc, char **argv)
             exit(cli_fail(CLI_USAGE, "%s needs a value: %s", option->name, option->value));
     }
     if (operands < syntax->least_operands)
-        exit(cli_fail(CLI_USAGE, "%s needs %s; see %s --help", syntax->command, syntax->operands, syntax->command));
+        exit(cli_fail(CLI_USAGE, "missing %s; see %s --help", syntax->operands, syntax->command));
     if (operands > syntax->most_operands)
         exit(cli_fail(CLI_USAGE, "unexpected \"%s\"; see %s --help", argv[syntax->most_operands], syntax->command));
     return operands;

@@ -1,39 +1,82 @@
 #include "base/error.h"
 #include "base/system.h"
 #include "base/thread.h"
+#include "tools/client_options.h"
 #include "tools/commands.h"
-#include "tools/layout_options.h"
 #include "tools/lines.h"
-#include <gamewire/net.h>
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     RUNNING = -1,
     LOOK_AROUND_MS = 20
 };
 
+#define UNCOUNTED UINT64_MAX
+
 typedef struct session {
-    bool hex;
-    uint64_t count; // UINT64_MAX without --count
-    uint64_t received;
+    bool hex, reconnects, timed_out, lost_input;
+    uint64_t count, received;
+    double request_timeout; // above 0 if lines are requests
     int code;
     gw_writer line;
-    bool timed_out;
 
     // Standard input blocks, so a thread reads it. That thread may outlive the client.
     gwi_mutex mutex;
-    gwi_condition writable;
+    gwi_condition changed;
     gw_client *client;
-    bool input_ended;
-    size_t lines_refused;
+    bool connected, input_ended, input_refused;
     gw_error input_error;
 } session;
+
+static void print_packet(gw_client *client, const gw_packet *packet, void *user)
+{
+    session *s = user;
+    if (s->received == s->count || s->code != RUNNING)
+        return;
+    s->line.size = 0;
+    gwi_line_format(packet, s->hex, &s->line);
+    if (s->line.status || fwrite(s->line.data, 1, s->line.size, stdout) != s->line.size)
+        s->code = cli_fail(CLI_FAILURE, "cannot write to standard output");
+    else if (++s->received == s->count)
+        s->code = s->lost_input ? CLI_FAILURE : CLI_SUCCESS;
+    if (s->code != RUNNING)
+        gw_client_close(client);
+}
+
+static void print_reply(gw_client *client, const gw_reply *reply, void *user)
+{
+    session *s = user;
+    if (reply->packet)
+        print_packet(client, reply->packet, s);
+    else if (s->code == RUNNING)
+        s->lost_input =
+            cli_fail(true, "request %" PRIu64 " got no reply: %s", reply->handle, gw_status_text(reply->status));
+}
+
+static gw_status send_packet(session *s, const gw_outgoing *packet, gw_error *error)
+{
+    gw_request_desc request = {packet->command,
+                               packet->body,
+                               packet->size,
+                               print_reply,
+                               s,
+                               (uint32_t)GWI_MIN(s->request_timeout * 1000 + 1, INT32_MAX)};
+    return s->request_timeout > 0 ? gw_client_request(s->client, &request, NULL, error)
+                                  : gw_client_send_packet(s->client, packet, error);
+}
 
 // With the mutex held.
 static gw_status send_line(session *s, gw_text line, gw_error *error)
 {
+    if (memchr(line.data, '\r', line.size) || memchr(line.data, 0, line.size))
+        return GWI_FAIL(
+            error, GW_ERROR_SYNTAX,
+            "it holds a raw CR or NUL; save the input as UTF-8 with LF or CRLF line ends, and write \\r or \\0");
     gw_outgoing packet = {0};
     gw_writer body = gw_client_writer(s->client);
     gw_status status = gwi_line_parse(line, s->hex, &packet.command, &body, error);
@@ -41,8 +84,12 @@ static gw_status send_line(session *s, gw_text line, gw_error *error)
         status = GWI_FAIL_MEMORY(error);
     packet.body = body.data;
     packet.size = body.size;
-    while (!status && s->client && (status = gw_client_send_packet(s->client, &packet, error)) == GW_ERROR_FULL) {
-        gwi_condition_wait(&s->writable, &s->mutex, GWI_NEVER);
+    while (!status && s->client) {
+        // What is queued on an attempt that fails is lost, so with more to come a line waits for one that works.
+        status = s->reconnects && !s->connected ? GW_ERROR_NOT_CONNECTED : send_packet(s, &packet, error);
+        if (status != GW_ERROR_FULL && !(status == GW_ERROR_NOT_CONNECTED && s->reconnects))
+            break;
+        gwi_condition_wait(&s->changed, &s->mutex, GWI_NEVER);
         status = GW_OK;
     }
     gw_writer_release(&body);
@@ -58,77 +105,69 @@ static void send_input(void *argument)
         ssize_t size = getline(&text, &capacity, stdin);
         gw_text line = gwi_line_trim((gw_text){text, size < 0 ? 0 : (size_t)size});
         gw_error error = {0};
+        if (size < 0 && !feof(stdin))
+            gwi_error_set(&error, GW_ERROR_SYSTEM, "cannot read standard input: %s", gwi_os_error(errno).text);
         number++;
         gwi_lock(&s->mutex);
         bool blank = !line.size || strspn(line.data, " \t") >= line.size;
-        gw_status status = s->client && !blank ? send_line(s, line, &error) : GW_OK;
-        if (status == GW_ERROR_NOT_CONNECTED)
-            s->lines_refused++;
-        else if (status)
+        gw_status status = s->client && !blank ? send_line(s, line, &error) : error.status;
+        s->input_refused = status == GW_ERROR_NOT_CONNECTED;
+        if (status && !s->input_refused)
             gwi_error_set(&s->input_error, status, "line %zu: %s", number, error.message);
         going = size >= 0 && s->client && !status;
         s->input_ended = !going;
-        if (size < 0 && s->client && (s->count == UINT64_MAX || s->count == 0))
+        if (size < 0 && s->client && s->count == UNCOUNTED &&
+            !s->reconnects) // at once, and not at the next look around
             gw_client_half_close(s->client);
         gwi_unlock(&s->mutex);
     }
     free(text);
 }
 
-static void print_packet(gw_client *client, const gw_packet *packet, void *user)
-{
-    session *s = user;
-    if (s->received == s->count)
-        return;
-    s->line.size = 0;
-    gwi_line_format(packet, s->hex, &s->line);
-    if (s->line.status || fwrite(s->line.data, 1, s->line.size, stdout) != s->line.size)
-        s->code = cli_fail(CLI_FAILURE, "cannot write to standard output");
-    else if (++s->received == s->count)
-        s->code = CLI_SUCCESS;
-    if (s->code != RUNNING)
-        gw_client_close(client);
-}
-
 static int judge_close(const session *s, const gw_client_event *event)
 {
-    const char *message = event->error.message;
-    if (s->timed_out) {
-        const char *detail = strstr(message, ", while");
-        return cli_fail(CLI_FAILURE, "timed out after %" PRIu64 " packets%s", s->received, detail ? detail : "");
-    }
+    const char *message = event->error.message, *detail = strstr(message, ", while");
+    if (s->timed_out)
+        return cli_fail(CLI_FAILURE, "timed out; packets received: %" PRIu64 "%s", s->received, detail ? detail : "");
     if (s->input_error.status)
         return cli_fail(CLI_FAILURE, "%s", s->input_error.message);
     if (event->error.status)
         return cli_fail(CLI_FAILURE, "%s", message);
-    if (s->count != UINT64_MAX && s->received < s->count)
+    if (s->count != UNCOUNTED && s->received < s->count)
         return cli_fail(CLI_FAILURE, "%s after %" PRIu64 " of %" PRIu64 " packets", message, s->received, s->count);
-    if (event->unsent || s->lines_refused)
+    if (event->unsent || s->input_refused)
         return cli_fail(CLI_FAILURE, "%s before all input was sent", message);
-    return CLI_SUCCESS;
+    if (!s->received && s->count && gw_client_get_stats(s->client).packets_sent)
+        cli_fail(0, "note: the server closed without sending a packet; if that is odd, check --layout");
+    return s->lost_input ? CLI_FAILURE : CLI_SUCCESS;
 }
 
 static void on_event(gw_client *client, const gw_client_event *event, void *user)
 {
-    (void)client;
     session *s = user;
     gwi_lock(&s->mutex);
-    if (event->type == GW_CLIENT_CLOSED && s->code == RUNNING)
+    if (event->will_reconnect || event->type == GW_CLIENT_RECONNECTING)
+        cli_fail(0, "%s", event->error.message);
+    if (event->will_reconnect && event->unsent)
+        s->lost_input = cli_fail(true, "lines that were lost unsent: %zu", event->unsent);
+    if (event->type == GW_CLIENT_CLOSED && !event->will_reconnect && s->code == RUNNING)
         s->code = judge_close(s, event);
-    gwi_condition_wake_all(&s->writable);
+    s->connected = gw_client_is_connected(client);
+    gwi_condition_wake_all(&s->changed);
     gwi_unlock(&s->mutex);
 }
 
 static void run(session *s, uint64_t deadline)
 {
     while (s->code == RUNNING) {
-        uint64_t now = gw_clock_ns();
-        s->timed_out |= now >= deadline;
+        s->timed_out |= gw_clock_ns() >= deadline;
         if (s->timed_out)
             gw_client_abort(s->client);
         gwi_lock(&s->mutex);
-        if (s->input_error.status) // the lines before it still go out
+        if (s->input_error.status || (s->input_ended && s->count == 0)) // the lines before still go out
             gw_client_close(s->client);
+        else if (s->input_ended && s->count == UNCOUNTED && gw_client_is_connected(s->client))
+            gw_client_half_close(s->client);
         gwi_unlock(&s->mutex);
         gw_client_wait(s->client, LOOK_AROUND_MS);
         gw_client_poll(s->client, GW_POLL_ALL);
@@ -136,17 +175,31 @@ static void run(session *s, uint64_t deadline)
     }
 }
 
+// For when the run cannot end itself, because nobody reads its output.
+static void on_alarm(int number)
+{
+    (void)number;
+    static const char message[] = "gamewire: timed out while writing to standard output\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(CLI_FAILURE);
+}
+
 static int converse(session *s, const char *url, double timeout)
 {
     gw_error error;
     static gwi_thread reader;
     uint64_t deadline = timeout > 0 ? gw_clock_ns() + (uint64_t)(timeout * 1e9) : GWI_NEVER;
+    if (timeout > 0) {
+        signal(SIGALRM, on_alarm);
+        alarm((unsigned)(timeout + 1.5));
+    }
     gw_client_on_fallback(s->client, print_packet, s);
     if (gw_client_connect(s->client, url, &error))
         return cli_fail(error.status == GW_ERROR_ARGUMENT ? CLI_USAGE : CLI_FAILURE, "%s", error.message);
     if (gwi_thread_start(&reader, send_input, s, &error))
         return cli_fail(CLI_FAILURE, "%s", error.message);
     run(s, deadline);
+    alarm(0);
     gwi_lock(&s->mutex);
     s->client = NULL;
     bool reader_ended = s->input_ended;
@@ -158,14 +211,16 @@ static int converse(session *s, const char *url, double timeout)
 
 int command_connect(int argc, char **argv)
 {
-    static session s = {.count = UINT64_MAX, .code = RUNNING, .mutex = GWI_MUTEX_INITIALIZER};
-    layout_options layout = {0};
+    static session s = {.count = UNCOUNTED, .code = RUNNING, .mutex = GWI_MUTEX_INITIALIZER};
+    static client_options chosen = {.desc = {.on_event = on_event, .user = &s}};
     double timeout = 0;
     const cli_option options[] = {
-        LAYOUT_OPTIONS(layout),
         {"--hex", NULL, "bodies are in hex", .flag = &s.hex},
         {"--count", "N", "succeed after N packets", .number = &s.count},
         {"--timeout", "SECONDS", "fail if the whole run takes longer", .seconds = &timeout},
+        {"--requests", "SECONDS", "lines are requests, and one with no reply in this time fails",
+         .seconds = &s.request_timeout},
+        CLIENT_OPTIONS(chosen),
         {0},
     };
     const cli_syntax syntax = {
@@ -178,16 +233,9 @@ int command_connect(int argc, char **argv)
         1,
         options};
     cli_parse(&syntax, argc, argv);
-    gwi_condition_init(&s.writable);
-    gw_error error;
-    gw_client_desc desc = {.custom_layout = layout_from_options(&layout),
-                           .max_body_bytes = (size_t)layout.max_body_bytes,
-                           .on_event = on_event,
-                           .user = &s};
-    gw_client *client = s.client = gw_client_create(&desc, &error);
-    gw_layout_release(desc.custom_layout);
-    if (!client)
-        return cli_fail(error.status == GW_ERROR_ARGUMENT ? CLI_USAGE : CLI_FAILURE, "%s", error.message);
+    gwi_condition_init(&s.changed);
+    s.reconnects = chosen.desc.reconnect;
+    gw_client *client = s.client = client_from_options(&chosen, argv[0], s.hex);
     s.line = gw_client_writer(client);
     int code = converse(&s, argv[0], timeout);
     gw_writer_release(&s.line);

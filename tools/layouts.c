@@ -124,6 +124,10 @@ int command_layouts(int argc, char **argv)
         puts(codec.layout->desc.text);
         code = explain(alike ? "In both directions" : "From the client", &codec, packet);
     }
+    if (!code && !(codec.layout->send->command && codec.layout->receive->command))
+        fprintf(stderr, "note: where no field is named command, every packet is command 0\n");
+    if (!code && (codec.layout->send_messages || codec.layout->receive_messages))
+        fprintf(stderr, "note: with no field named length, this layout suits only WebSocket or a splitter\n");
     codec.server = true;
     if (!code && !alike)
         code = explain("From the server", &codec, packet);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "net/frame/text.h"
+#include "net/io/utf8.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -78,19 +79,13 @@ gw_status gwi_line_parse(gw_text line, bool hex, uint32_t *command, gw_writer *b
 // The length of the printable UTF-8 character that `bytes` start with, or 0.
 static size_t printable_length(const uint8_t *bytes, size_t size)
 {
-    static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
     if (*bytes < 0x80)
         return *bytes >= ' ' && *bytes != 0x7f && *bytes != '\\';
-    size_t length = *bytes >= 0xf8 ? 0 : *bytes >= 0xf0 ? 4 : *bytes >= 0xe0 ? 3 : *bytes >= 0xc0 ? 2 : 0;
-    if (!length || length > size)
-        return 0;
-    uint32_t code = *bytes & 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if (bytes[i] >> 6 != 2)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    return code >= smallest[length] && code <= 0x10ffff && code >> 11 != 0x1b ? length : 0;
+    gwi_utf8 state = {0};
+    for (size_t length = 1; length <= size && gwi_utf8_take(&state, bytes[length - 1]); length++)
+        if (!state.missing)
+            return *bytes == 0xc2 && bytes[1] < 0xa0 ? 0 : length; // U+0080 to U+009F are controls
+    return 0;
 }
 
 void gwi_line_format(const gw_packet *packet, bool hex, gw_writer *line)

@@ -58,17 +58,23 @@ static int serve_until_interrupted(const gw_server_desc *desc)
 int command_serve(int argc, char **argv)
 {
     layout_options layout = {0};
+    gw_tls_desc tls = {0};
     const char *script_path = NULL;
     bool broadcast = false, verbose = false;
     gw_server_desc desc = {.log = {print_log, &verbose}};
     const cli_option options[] = {
         LAYOUT_OPTIONS(layout),
-        {"--listen", "HOST:PORT", "where to listen (a free port of 127.0.0.1)", .text = &desc.listen},
+        {"--listen", "HOST:PORT", "where to listen, also as a tls://, ws:// or wss:// URL (127.0.0.1:0)",
+         .text = &desc.listen},
         {"--broadcast", NULL, "send each packet to every client, its sender too", .flag = &broadcast},
         {"--script", "FILE", "answer by its lines, such as \"on 100 reply 101 ok\"", .text = &script_path},
         {"--fault", "ACTION", "trickle, corrupt, stall, \"stall MS\", half-close, close or reset", .text = &desc.fault},
         {"--fault-after", "N", "answer N packets of each client before the fault (0)",
          .number = &desc.fault_after_packets},
+        {"--cert", "FILE", "the server's certificate, in PEM", .text = &tls.certificate_file},
+        {"--key", "FILE", "its private key, if it is not in that file", .text = &tls.key_file},
+        {"--ca", "FILE", "ask clients for a certificate from this CA", .text = &tls.ca_file},
+        {"--text", NULL, "send WebSocket messages as text", .flag = &desc.websocket_text},
         {"--verbose", NULL, "report clients as they come and go", .flag = &verbose},
         {0},
     };
@@ -81,12 +87,18 @@ int command_serve(int argc, char **argv)
     cli_parse(&syntax, argc, argv);
     if (broadcast && script_path)
         return cli_fail(CLI_USAGE, "give --broadcast or --script; a script can say \"on any broadcast\"");
+    if (desc.fault_after_packets && !desc.fault)
+        return cli_fail(CLI_USAGE, "--fault-after needs --fault");
+    gw_error error;
+    if (tls.certificate_file && !(desc.tls = gw_tls_create(&tls, &error)))
+        return cli_fail(CLI_FAILURE, "%s", error.message);
     desc.custom_layout = layout_from_options(&layout);
     desc.max_body_bytes = (size_t)layout.max_body_bytes;
     char *script = script_path ? read_script(script_path) : NULL;
     desc.script = broadcast ? "on any broadcast" : script;
     int code = serve_until_interrupted(&desc);
     gw_layout_release(desc.custom_layout);
+    gw_tls_release(desc.tls);
     free(script);
     return code;
 }

@@ -87,7 +87,7 @@ template <bool threadless, uint32_t budget_us> struct Gamewire : Client {
     void poll(bool wait) override
     {
         if (wait)
-            gw_client_wait(client, GW_WAIT_FOREVER);
+            gw_client_wait(client, GW_FOREVER);
         gw_client_poll(client, budget_us);
     }
 };

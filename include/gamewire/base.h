@@ -38,7 +38,10 @@ extern "C" {
     X(GW_ERROR_RESOLVE, 21, "the host name did not resolve")                    \
     X(GW_ERROR_REFUSED, 22, "nothing listens at the address")                   \
     X(GW_ERROR_UNREACHABLE, 23, "there is no route to the address")             \
-    X(GW_ERROR_RESET, 24, "the peer reset the connection")
+    X(GW_ERROR_RESET, 24, "the peer reset the connection")                      \
+    X(GW_ERROR_CERTIFICATE, 25, "a certificate was not accepted")               \
+    X(GW_ERROR_TLS, 26, "TLS failed")                                           \
+    X(GW_ERROR_REJECTED, 27, "the server turned the client away")
 
 typedef enum gw_status {
 #define GW_STATUS_CONSTANT(name, number, text) name = (number),

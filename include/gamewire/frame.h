@@ -69,10 +69,12 @@ typedef struct gw_layout_desc {
     size_t key_size;              /**< up to 256 */
     const gw_checksum *checksums; /**< read during the call only */
     size_t checksum_count;
-    gw_transform *encode_body;   /**< runs on each outgoing body, after compression */
-    gw_transform *decode_body;   /**< runs on each incoming body, before inflating */
-    gw_splitter *split;          /**< finds the end of each incoming frame, in place of `length` */
-    void *user;                  /**< for all those functions */
+    gw_transform *encode_body; /**< runs on each outgoing body, after compression */
+    gw_transform *decode_body; /**< runs on each incoming body, before inflating */
+    gw_splitter *split;        /**< finds the end of each incoming frame, in place of `length` */
+    void *user;                /**< for all those functions */
+    uint32_t
+        transform_growth_bytes;  /**< The most that encode_body adds, so that a send can refuse what will not fit. */
     size_t compress_above_bytes; /**< With a `compressed` field, larger bodies are deflated if that helps. 0: 256 */
     gw_allocator allocator;      /**< 0: malloc and free */
 } gw_layout_desc;
@@ -123,7 +125,7 @@ GW_API gw_status gw_decoder_feed(gw_decoder *decoder, const void *bytes, size_t 
 /** Sets `*packet` to the next one, valid until the next call on the decoder, or to NULL if more must be fed.
  *  After an error the stream cannot go on, and every call gives the same error. */
 GW_API gw_status gw_decoder_next(gw_decoder *decoder, const gw_packet **packet, gw_error *error);
-/** Call at the end of a fed stream: GW_ERROR_TRUNCATED if it ends inside a frame. */
+/** Call at the end of a fed stream, after its last packet: GW_ERROR_TRUNCATED if it ends inside a frame. */
 GW_API gw_status gw_decoder_finish(gw_decoder *decoder, gw_error *error);
 
 typedef struct gw_scan {

@@ -11,12 +11,19 @@ extern "C" {
 
 typedef struct gw_client gw_client;
 typedef struct gw_loop gw_loop;
+typedef struct gw_tls gw_tls;
+
+/** Stands for command 0 in the settings where 0 means a default. */
+#define GW_COMMAND_ZERO (UINT64_C(1) << 32)
+/** As a timeout: none. */
+#define GW_FOREVER UINT32_MAX
 
 typedef enum gw_client_event_type {
     GW_CLIENT_CONNECTED = 1,
-    GW_CLIENT_CLOSED,    /**< Ends every attempt, exactly once, after its packets. */
-    GW_CLIENT_WRITABLE,  /**< A send gave GW_ERROR_FULL, and now there is room. */
-    GW_CLIENT_UNHANDLED, /**< The first packet of a command that has no handler and no fallback. */
+    GW_CLIENT_CLOSED,       /**< Ends every attempt, exactly once, after its packets. */
+    GW_CLIENT_WRITABLE,     /**< A send gave GW_ERROR_FULL, and now there is room. */
+    GW_CLIENT_UNHANDLED,    /**< The first packet of a command that has no handler and no fallback. */
+    GW_CLIENT_RECONNECTING, /**< Follows a closed event that had `will_reconnect`, and begins the next attempt. */
 } gw_client_event_type;
 
 typedef enum gw_close_reason {
@@ -35,6 +42,12 @@ typedef struct gw_client_event {
     int os_error;           /**< closed: the system's error number, or 0 */
     size_t unsent;          /**< closed: packets that were queued and not wholly handed to the system */
     uint32_t command;       /**< unhandled */
+    bool will_reconnect;    /**< closed: unless the handler closes or connects */
+    uint32_t attempt;       /**< reconnecting, connected: retries since the last good connection, counting this one */
+    uint32_t delay_ms;      /**< reconnecting: until it starts */
+    bool tls_resumed;       /**< connected */
+    char websocket_protocol[64]; /**< connected: the subprotocol that the server chose, or "" */
+    uint16_t websocket_code; /**< closed: the server's close code, or the HTTP status that refused the upgrade, or 0 */
 } gw_client_event;
 
 /** The packet or event is valid until the handler returns. */
@@ -55,6 +68,23 @@ typedef struct gw_client_desc {
     uint32_t close_timeout_ms;   /**< How long gw_client_close may take. 0: 3 s */
     gw_allocator allocator;      /**< 0: malloc and free. On a shared loop, buffers come from the loop's. */
     gw_log log;                  /**< Gets each event's message, on the game thread. */
+
+    uint32_t keepalive_timeout_ms; /**< How soon TCP itself gives up on a dead peer. 0: 30 s */
+    bool has_login;                /**< On each connection, packets wait until gw_client_finish_login. */
+    uint32_t login_timeout_ms;     /**< 0: 30 s */
+    /** For requests that have an `id`: the one that a packet answers, or 0. It runs on the I/O thread, with `user`. */
+    uint64_t (*read_reply_id)(const gw_packet *packet, void *user);
+
+    bool reconnect;                   /**< Try again after a failed attempt or a lost connection. */
+    uint32_t reconnect_delay_ms;      /**< The first wait, which doubles; jitter takes off up to half. 0: 500 */
+    uint32_t reconnect_max_delay_ms;  /**< 0: 30 s */
+    uint32_t reconnect_max_attempts;  /**< 0: no limit */
+    const char *const *fallback_urls; /**< Tried in turn when reconnecting. NULL ends the list. Copied. */
+    uint64_t kick_command;            /**< A connection on which this came is not tried again. 0: none */
+
+    gw_tls *tls;                     /**< The client keeps its own reference. NULL: the system's trust store */
+    const char *websocket_protocols; /**< Subprotocols to offer, such as "v2, v1". Copied. */
+    bool websocket_text;             /**< Send text messages, whose frames must then be UTF-8. false: binary */
 } gw_client_desc;
 
 /** gw_client_create(const gw_client_desc *desc, gw_error *error) returns NULL on failure. */
@@ -66,8 +96,8 @@ GW_API size_t gw_client_destroy(gw_client *client);
 
 /* ---- Connecting and closing ---- */
 
-/** Starts an attempt, to "tcp://host:port", "host:port" or "[::1]:port". An error means that none was started.
- *  After close or abort it may be called at once, and starts when the old closed event is dispatched. */
+/** Starts an attempt, to a tcp://, tls://, ws:// or wss:// URL, or to "host:port". An error means that none was
+ * started. After close or abort it may be called at once, and starts when the old closed event is dispatched. */
 GW_API gw_status gw_client_connect(gw_client *client, const char *url, gw_error *error);
 /** Sends what is queued, half-closes and reads to the end. No packet handler runs after it; the closed event follows.
  */
@@ -91,12 +121,130 @@ GW_API bool gw_net_wait_for_lookups(uint32_t timeout_ms);
 GW_API gw_status gw_client_send(gw_client *client, uint32_t command, const void *body, size_t size);
 /** The same, with values for the layout's other fields, and with a message on failure. */
 GW_API gw_status gw_client_send_packet(gw_client *client, const gw_outgoing *packet, gw_error *error);
-/** An empty pooled body to write into. End it with gw_client_send_writer or gw_writer_release. */
+/** An empty pooled body to write into. End it with gw_client_send_writer or gw_writer_release, and
+ *  do not write to it once the client is destroyed. */
 GW_API gw_writer gw_client_writer(gw_client *client);
 /** Sends the body, or gives the writer's error if a write failed. Either way it releases the writer. */
 GW_API gw_status gw_client_send_writer(gw_client *client, uint32_t command, gw_writer *writer);
 /** Sets one of the game's own fields for every packet sent after this, on later connections too. */
 GW_API gw_status gw_client_set_field(gw_client *client, const gw_field *field, gw_error *error);
+
+/** Like gw_client_send_packet, but an unsent packet with the same `key` is dropped, and this one takes its place. */
+GW_API gw_status gw_client_send_latest(gw_client *client, uint64_t key, const gw_outgoing *packet, gw_error *error);
+/** Like gw_client_send_packet, but during the login step it goes ahead of the packets that wait for the login. */
+GW_API gw_status gw_client_send_login(gw_client *client, const gw_outgoing *packet, gw_error *error);
+/** Ends the login step of the connection whose connected event was the last. For the game thread only. */
+GW_API void gw_client_finish_login(gw_client *client);
+
+/* ---- Requests. Any thread may call these too. ---- */
+
+typedef struct gw_reply {
+    /** GW_OK; GW_ERROR_TIMEOUT, GW_ERROR_CANCELLED, or GW_ERROR_NOT_CONNECTED when the connection ended; or
+     *  GW_ERROR_FULL if every value of a narrow `request` field still waits for its reply. */
+    gw_status status;
+    const gw_packet *packet; /**< NULL unless the status is GW_OK */
+    bool was_sent;   /**< On failure, false: the server never saw it and never will. true: the outcome is unknown. */
+    uint64_t handle; /**< as gw_client_request gave it */
+    uint64_t sent_ns, arrived_ns; /**< on gw_clock_ns, taken by the I/O side */
+} gw_reply;
+
+typedef void gw_reply_handler(gw_client *client, const gw_reply *reply, void *user);
+
+/** A reply is recognised by `id` if that is set, or else by `reply_command` if that is, or else by the layout's
+ *  `request` field if it has one, or else by the request's own command. */
+typedef struct gw_request_desc {
+    uint32_t command;
+    const void *body;
+    size_t size;
+    gw_reply_handler *on_reply; /**< Runs exactly once, in a poll, unless the client is destroyed first. */
+    void *user;
+    uint32_t timeout_ms;    /**< 0: 10 s */
+    uint64_t reply_command; /**< Such replies answer their requests in order. */
+    uint64_t id;            /**< What the client's read_reply_id gives for the reply. */
+    uint64_t kind;          /**< For the next two, and for gw_client_is_waiting. 0: the command */
+    bool exclusive;         /**< GW_ERROR_EXISTS while another of its kind waits. */
+    bool supersedes;        /**< Cancels those of its kind that wait. */
+    bool login;             /**< Send it as gw_client_send_login does. */
+    const gw_field *fields;
+    size_t field_count;
+} gw_request_desc;
+
+/** gw_client_request(client, const gw_request_desc *desc, uint64_t *handle, gw_error *error) fails as a send does, and
+ *  then `on_reply` never runs. `handle`, which may be NULL, is for cancelling. */
+#define gw_client_request(...) gw_client_request_sized(sizeof(gw_request_desc), __VA_ARGS__)
+GW_API gw_status gw_client_request_sized(size_t desc_size, gw_client *client, const gw_request_desc *desc,
+                                         uint64_t *handle, gw_error *error);
+/** Its handler then gets GW_ERROR_CANCELLED. GW_ERROR_NOT_FOUND if its outcome is settled already. */
+GW_API gw_status gw_client_cancel(gw_client *client, uint64_t handle);
+#define GW_ANY_KIND UINT64_MAX
+/** Whether a request of this kind is neither cancelled nor has had its handler run. */
+GW_API bool gw_client_is_waiting(gw_client *client, uint64_t kind);
+
+/* ---- Staying connected ---- */
+
+typedef struct gw_heartbeat_desc {
+    uint32_t command; /**< What we send. */
+    const void *body; /**< Copied; up to 1,024 bytes */
+    size_t size;
+    uint32_t interval_ms;    /**< 0: 5 s */
+    uint32_t timeout_ms;     /**< Of silence from the server, which ends the connection. 0: three intervals */
+    uint64_t server_command; /**< What the server's heartbeats have. 0: the same command */
+    const void *server_body; /**< What their bodies start with. Copied. NULL: anything; with no command field, `body` */
+    size_t server_size;
+    bool answer; /**< The server sends first, and we send one for each of its own. */
+    bool echo;   /**< With `answer`: send its body back, in place of `body`. */
+} gw_heartbeat_desc;
+
+/** gw_client_set_heartbeat(client, const gw_heartbeat_desc *desc, gw_error *error) holds from now on, for later
+ *  connections too. NULL stops heartbeats. The server's heartbeats are still dispatched, but need no handler. */
+#define gw_client_set_heartbeat(...) gw_client_set_heartbeat_sized(sizeof(gw_heartbeat_desc), __VA_ARGS__)
+GW_API gw_status gw_client_set_heartbeat_sized(size_t desc_size, gw_client *client, const gw_heartbeat_desc *desc,
+                                               gw_error *error);
+
+/** The app goes to the background: timeouts stop counting and no new attempt starts. Any thread may call these three.
+ */
+GW_API void gw_client_suspend(gw_client *client);
+/** It is back: an open connection is probed at once, and an attempt that waits starts now. */
+GW_API void gw_client_resume(gw_client *client);
+/** Probes or starts as resume does, and an attempt that is still connecting dials again. */
+GW_API void gw_client_network_changed(gw_client *client);
+
+/** An estimate of the server's clock, from the quickest of the last eight timed replies. Start it zeroed. */
+typedef struct gw_server_clock {
+    size_t count;
+    struct {
+        int64_t offset_us;
+        uint64_t round_trip_ns;
+    } samples[8];
+} gw_server_clock;
+
+/** Adds the time that a successful reply carried. */
+GW_API void gw_server_clock_add(gw_server_clock *clock, const gw_reply *reply, uint64_t server_ms);
+/** The server's time when gw_clock_ns is `now_ns`, or 0 before the first reply. */
+GW_API uint64_t gw_server_clock_ms(const gw_server_clock *clock, uint64_t now_ns);
+
+/* ---- TLS and WebSocket, which need a build with OpenSSL ---- */
+
+/** Each certificate or key is PEM, from a file or from NUL-terminated text. */
+typedef struct gw_tls_desc {
+    const char *ca_file, *ca_pem; /**< Trust only these. Both NULL: the system's trust store */
+    const char *const *pins; /**< Base64 SHA-256 of public keys, one of which the chain must have. NULL ends them. */
+    const char *server_name; /**< For SNI and the name check. NULL: the URL's host */
+    const char *certificate_file, *certificate_pem; /**< Our own, with its chain. */
+    const char *key_file, *key_pem; /**< Its private key, not encrypted. Both NULL: it is beside the certificate */
+    gw_allocator allocator;         /**< 0: malloc and free. OpenSSL uses its own. */
+} gw_tls_desc;
+
+/** gw_tls_create(const gw_tls_desc *desc, gw_error *error) reads the files now, and returns NULL on failure. Any number
+ *  of clients and threads can share the result. */
+#define gw_tls_create(...) gw_tls_create_sized(sizeof(gw_tls_desc), __VA_ARGS__)
+GW_API gw_tls *gw_tls_create_sized(size_t desc_size, const gw_tls_desc *desc, gw_error *error);
+GW_API void gw_tls_release(gw_tls *tls);
+
+/** Replaces the extra header lines of later WebSocket handshakes, such as "Authorization: Bearer x". NULL ends them. */
+GW_API gw_status gw_client_set_headers(gw_client *client, const char *const *lines, gw_error *error);
+/** gw_client_close, with another WebSocket close code than 1000 and a reason of up to 123 bytes, which may be NULL. */
+GW_API gw_status gw_client_close_with(gw_client *client, uint16_t code, const char *reason);
 
 /* ---- Dispatch ---- */
 
@@ -115,7 +263,6 @@ typedef enum gw_poll_result {
 } gw_poll_result;
 
 #define GW_POLL_ALL UINT32_MAX
-#define GW_WAIT_FOREVER UINT32_MAX
 
 /** Runs handlers for what had arrived when it began: at least one, and no more once `budget_us` is spent. */
 GW_API gw_poll_result gw_client_poll(gw_client *client, uint32_t budget_us);
@@ -148,6 +295,7 @@ typedef struct gw_client_stats {
     uint64_t packets_unhandled;
     size_t send_queue_bytes, send_queue_packets;
     size_t receive_queue_bytes, receive_queue_packets;
+    uint32_t round_trip_us, jitter_us; /**< smoothed over this connection's heartbeats; 0 before the first */
     gw_pool_stats blocks, in_packets, out_packets; /**< the loop's pools */
 } gw_client_stats;
 

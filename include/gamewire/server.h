@@ -3,7 +3,7 @@
 #ifndef GAMEWIRE_SERVER_H
 #define GAMEWIRE_SERVER_H
 
-#include <gamewire/frame.h>
+#include <gamewire/net.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,7 +16,7 @@ typedef struct gw_peer gw_peer;
 typedef struct gw_server_desc {
     const char *layout;       /**< As the client gives it. NULL: "gamewire" */
     gw_layout *custom_layout; /**< In place of `layout`. Its encode_body runs on what the server sends. */
-    const char *listen;       /**< "host:port". NULL: a free port of 127.0.0.1 */
+    const char *listen;       /**< "host:port", or a URL of any scheme. NULL: a free port of 127.0.0.1 */
     const char *script;       /**< The script's text. NULL: "on any echo", or nothing if on_packet is set */
     /** Called on the server's thread for each packet, before the script. */
     void (*on_packet)(gw_peer *peer, const gw_packet *packet, void *user);
@@ -26,6 +26,8 @@ typedef struct gw_server_desc {
     size_t max_body_bytes;        /**< 0: 16 MiB */
     gw_allocator allocator;       /**< 0: malloc and free */
     gw_log log;                   /**< Called on the server's thread. */
+    gw_tls *tls;         /**< For tls:// and wss://, with a certificate. If it has a CA, clients must show one too. */
+    bool websocket_text; /**< Send text messages. */
 } gw_server_desc;
 
 typedef struct gw_server_stats {

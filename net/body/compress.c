@@ -1,12 +1,19 @@
-#include <gamewire/body.h>
+#include "net/body/compress.h"
 
 #include "base/compiler.h"
 #define ZLIB_CONST
 #include <zlib.h>
 
 enum {
-    STEP_LIMIT = 1 << 30
-}; // zlib counts in 32 bits
+    LEVEL = 3, // the best of zlib's quick levels; its default is several times slower for a few percent
+    OUTPUT_SLICE = 128 << 10,
+};
+
+struct gwi_zlib_job {
+    z_stream stream;
+    bool inflating;
+    size_t unfed, allowance; // of input not yet shown to zlib, and of output
+};
 
 static void *pooled_allocate(void *pool, uInt count, uInt size)
 {
@@ -19,54 +26,89 @@ static void pooled_release(void *pool, void *memory)
     gw_buffer_release(memory);
 }
 
-static gw_status run(z_stream *stream, int (*step)(z_stream *, int), gw_writer *writer, size_t max_bytes)
+static bool begin(gwi_zlib_job *job, gw_buffer_pool *pool, bool inflating, const void *bytes, size_t size,
+                  size_t max_bytes)
 {
-    for (;;) {
-        if (writer->pool && !gw_writer_reserve(writer, 1))
-            return writer->status;
-        size_t room = GWI_MIN(GWI_MIN(writer->capacity - writer->size, max_bytes), STEP_LIMIT);
-        uint8_t excess; // tells a stream that ends exactly at the limit from one that goes on
-        stream->next_out = room ? writer->data + writer->size : &excess;
-        stream->avail_out = room ? (uInt)room : 1;
-        int result = step(stream, Z_FINISH);
-        if (!room && stream->avail_out == 0)
-            return GW_ERROR_TOO_LARGE;
-        size_t written = room ? room - stream->avail_out : 0;
-        writer->size += written;
-        max_bytes -= written;
-        if (result == Z_STREAM_END)
-            return stream->avail_in ? GW_ERROR_CORRUPT : GW_OK;
-        // With Z_FINISH, Z_BUF_ERROR only says that the input or the room ran out.
-        if ((result != Z_OK && result != Z_BUF_ERROR) || stream->avail_out)
-            return result == Z_MEM_ERROR ? GW_ERROR_MEMORY : GW_ERROR_CORRUPT;
+    *job = (gwi_zlib_job){{.next_in = bytes, .opaque = pool}, inflating, size, max_bytes};
+    if (pool) {
+        job->stream.zalloc = pooled_allocate;
+        job->stream.zfree = pooled_release;
     }
+    return (inflating ? inflateInit(&job->stream) : deflateInit(&job->stream, LEVEL)) == Z_OK;
 }
 
-static void convert(gw_writer *writer, const void *bytes, size_t size, size_t max_bytes, bool inflating)
+static void finish(gwi_zlib_job *job)
 {
-    if (!writer->status && size > STEP_LIMIT)
-        writer->status = GW_ERROR_TOO_LARGE;
+    (job->inflating ? inflateEnd : deflateEnd)(&job->stream);
+}
+
+static bool stop(gw_writer *out, gw_status status)
+{
+    out->status = status;
+    return true;
+}
+
+bool gwi_zlib_step(gwi_zlib_job *job, gw_writer *out)
+{
+    z_stream *stream = &job->stream;
+    if (!stream->avail_in) {
+        stream->avail_in = (uInt)GWI_MIN(job->unfed, job->inflating ? OUTPUT_SLICE : GWI_DEFLATE_SLICE);
+        job->unfed -= stream->avail_in;
+    }
+    if (out->status || (out->pool && !gw_writer_reserve(out, 1)))
+        return true;
+    size_t room = GWI_MIN(GWI_MIN(out->capacity - out->size, job->allowance), OUTPUT_SLICE);
+    uint8_t excess; // tells a stream that ends exactly at the limit from one that goes on
+    stream->next_out = room ? out->data + out->size : &excess;
+    stream->avail_out = room ? (uInt)room : 1;
+    int result = (job->inflating ? inflate : deflate)(stream, job->unfed ? Z_NO_FLUSH : Z_FINISH);
+    if (!room && stream->avail_out == 0)
+        return stop(out, GW_ERROR_TOO_LARGE);
+    size_t written = room ? room - stream->avail_out : 0;
+    out->size += written;
+    job->allowance -= written;
+    if (result == Z_STREAM_END)
+        return stop(out, stream->avail_in || job->unfed ? GW_ERROR_CORRUPT : GW_OK);
+    // Z_BUF_ERROR only says that the input or the room ran out.
+    if ((result != Z_OK && result != Z_BUF_ERROR) || (stream->avail_out && !job->unfed))
+        return stop(out, result == Z_MEM_ERROR ? GW_ERROR_MEMORY : GW_ERROR_CORRUPT);
+    return false;
+}
+
+gwi_zlib_job *gwi_zlib_start(gw_buffer_pool *pool, bool inflating, const void *bytes, size_t size, size_t max_bytes)
+{
+    gwi_zlib_job *job = gw_buffer_acquire(pool, sizeof *job);
+    if (!job || begin(job, pool, inflating, bytes, size, max_bytes))
+        return job;
+    gw_buffer_release(job);
+    return NULL;
+}
+
+void gwi_zlib_end(gwi_zlib_job *job)
+{
+    if (job)
+        finish(job);
+    gw_buffer_release(job);
+}
+
+static void convert(gw_writer *writer, bool inflating, const void *bytes, size_t size, size_t max_bytes)
+{
+    gwi_zlib_job job;
+    if (!writer->status && !begin(&job, writer->pool, inflating, bytes, size, max_bytes))
+        writer->status = GW_ERROR_MEMORY;
     if (writer->status)
         return;
-    z_stream stream = {.next_in = bytes, .avail_in = (uInt)size, .opaque = writer->pool};
-    if (writer->pool) {
-        stream.zalloc = pooled_allocate;
-        stream.zfree = pooled_release;
-    }
-    if ((inflating ? inflateInit(&stream) : deflateInit(&stream, Z_DEFAULT_COMPRESSION)) != Z_OK) {
-        writer->status = GW_ERROR_MEMORY;
-        return;
-    }
-    writer->status = run(&stream, inflating ? inflate : deflate, writer, max_bytes);
-    (inflating ? inflateEnd : deflateEnd)(&stream);
+    while (!gwi_zlib_step(&job, writer))
+        continue;
+    finish(&job);
 }
 
 void gw_write_deflated(gw_writer *writer, const void *bytes, size_t size)
 {
-    convert(writer, bytes, size, SIZE_MAX, false);
+    convert(writer, false, bytes, size, SIZE_MAX);
 }
 
 void gw_write_inflated(gw_writer *writer, const void *bytes, size_t size, size_t max_bytes)
 {
-    convert(writer, bytes, size, max_bytes, true);
+    convert(writer, true, bytes, size, max_bytes);
 }

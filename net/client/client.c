@@ -1,4 +1,4 @@
-// Making and ending clients and their attempts.
+// Making and destroying a client, and hosting its connection on a loop.
 #include "net/client/client.h"
 
 #include "base/error.h"
@@ -13,15 +13,39 @@ enum {
     DEFAULT_QUEUE_BYTES = 4 << 20,
     DEFAULT_CONNECT_TIMEOUT_MS = 10000,
     DEFAULT_CLOSE_TIMEOUT_MS = 3000,
+    DEFAULT_PATIENCE_MS = 30000,
+    DEFAULT_RECONNECT_DELAY_MS = 500,
 };
 
-static gwi_transport *dial(gwi_connection *connection, gwi_report *report)
+static gwi_transport *dial(gwi_connection *connection)
 {
     gw_client *client = GWI_OWNER(connection, gw_client, connection);
+    const gw_client_desc *desc = &client->desc;
     gwi_url url;
     gwi_url_parse(&url, client->url, false, NULL);
-    gwi_dialer *dialer = gwi_dialer_create(&url, &client->task, &client->desc.allocator, &report->error);
-    return dialer ? gwi_tcp_init(&client->tcp, &client->task, report, dialer, GWI_NO_SOCKET) : NULL;
+    gwi_dialer *dialer = gwi_dialer_create(&url, &client->task, &desc->allocator, &connection->report.error);
+    if (!dialer)
+        return NULL;
+    gwi_transport *tcp = gwi_tcp_init(&client->tcp, &client->task, &connection->report, dialer, GWI_NO_SOCKET);
+    gwi_shared_lock(connection);
+    gwi_stack_desc stack = {&url,
+                            false,
+                            connection->blocks,
+                            url.secure ? desc->tls : NULL,
+                            &client->tls_session,
+                            client->headers,
+                            client->protocols,
+                            desc->websocket_text};
+    if (gwi_layout_has_messages(desc->custom_layout, false))
+        stack.message_limit = gwi_message_limit(desc->max_body_bytes);
+    gwi_transport *top = gwi_stack_build(tcp, &stack);
+    gwi_unlock(&connection->shared.mutex);
+    return top;
+}
+
+static size_t backlog(gwi_connection *connection)
+{
+    return gwi_socket_backlog(GWI_OWNER(connection, gw_client, connection)->tcp.socket);
 }
 
 // The client's task: gives the connection its transport's events and the time.
@@ -32,6 +56,8 @@ static void host_connection(gwi_task *task, uint64_t now, uint64_t until)
     gw_loop *loop = client->loop;
     bool more;
     uint64_t unix_ms = gwi_unix_ms();
+    if (now >= gwi_connection_deadline(connection))
+        task->events |= GWI_READABLE;
     gwi_tcp_take_events(&client->tcp);
     do {
         // Waking the game costs more than a read, so in a flood it hears of several reads at once.
@@ -50,6 +76,7 @@ static void host_connection(gwi_task *task, uint64_t now, uint64_t until)
         return;
     }
     gwi_task_set_deadline(task, gwi_connection_deadline(connection));
+    gwi_tcp_tune(&client->tcp, gwi_connection_tuning(connection));
     gwi_tcp_watch(&client->tcp);
     if (more)
         gwi_task_wake(task);
@@ -63,10 +90,66 @@ static gw_status check_desc(const gw_client_desc *desc, gw_error *error)
         return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the shared loop has a thread; set threadless in gw_loop_desc");
     if (desc->max_body_bytes > GWI_LARGEST_MAX_BODY)
         return GWI_FAIL(error, GW_ERROR_ARGUMENT, "max_body_bytes can be at most 1 GiB");
-    return GW_OK;
+    if (desc->fallback_urls && *desc->fallback_urls && !desc->reconnect)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "fallback_urls are tried when reconnecting; set reconnect too");
+    return desc->websocket_protocols ? gwi_protocols_check(desc->websocket_protocols, error) : GW_OK;
 }
 
-#define DEFAULT(setting, value) ((setting) = (setting) ? (setting) : (value))
+static void fill_defaults(gw_client_desc *desc)
+{
+    GWI_DEFAULT(desc->max_body_bytes, GWI_DEFAULT_MAX_BODY);
+    GWI_DEFAULT(desc->send_queue_bytes, DEFAULT_QUEUE_BYTES);
+    GWI_DEFAULT(desc->receive_queue_bytes, DEFAULT_QUEUE_BYTES);
+    GWI_DEFAULT(desc->connect_timeout_ms, DEFAULT_CONNECT_TIMEOUT_MS);
+    GWI_DEFAULT(desc->close_timeout_ms, DEFAULT_CLOSE_TIMEOUT_MS);
+    GWI_DEFAULT(desc->keepalive_timeout_ms, DEFAULT_PATIENCE_MS);
+    GWI_DEFAULT(desc->login_timeout_ms, DEFAULT_PATIENCE_MS);
+    GWI_DEFAULT(desc->reconnect_delay_ms, DEFAULT_RECONNECT_DELAY_MS);
+    GWI_DEFAULT(desc->reconnect_max_delay_ms, GWI_MAX(desc->reconnect_delay_ms, DEFAULT_PATIENCE_MS));
+}
+
+static gw_status copy_strings(gw_client *client, gw_error *error)
+{
+    gw_writer urls = gw_writer_from(client->loop->blocks), protocols = urls;
+    gw_status status = GW_OK;
+    for (const char *const *url = client->desc.fallback_urls; url && *url && !status; url++) {
+        status = gwi_client_check_url(client, *url, error);
+        gw_write_cstring(&urls, *url);
+    }
+    if (urls.size)
+        gw_write_cstring(&urls, "");
+    if (client->desc.websocket_protocols)
+        gw_write_cstring(&protocols, client->desc.websocket_protocols);
+    client->fallback_urls = (char *)urls.data;
+    client->protocols = (char *)protocols.data;
+    return !status && (urls.status || protocols.status) ? GWI_FAIL_MEMORY(error) : status;
+}
+
+static bool open_client(gw_client *client, gw_error *error)
+{
+    gw_client_desc *desc = &client->desc;
+    client->routes = (gwi_map){&desc->allocator, sizeof(gwi_route)};
+    gwi_tls_retain(desc->tls);
+    desc->custom_layout =
+        desc->custom_layout
+            ? gwi_layout_retain(desc->custom_layout)
+            : gw_layout_create(&(gw_layout_desc){.text = desc->layout, .allocator = desc->allocator}, error);
+    if (!desc->custom_layout)
+        return false;
+    gw_loop *loop = client->loop = desc->loop
+                                       ? gwi_loop_retain(desc->loop)
+                                       : gw_loop_create(&(gw_loop_desc){desc->threadless, desc->allocator}, error);
+    if (!loop)
+        return false;
+    client->task = (gwi_task){.reactor = &loop->reactor, .run = host_connection};
+    client->heartbeat_command = UINT64_MAX;
+    client->retry.random = gw_clock_ns() ^ (uintptr_t)client;
+    client->connection.desc = desc;
+    client->connection.blocks = loop->blocks;
+    client->connection.in_packets = loop->in_packets;
+    client->connection.host = (gwi_host){dial, backlog};
+    return !gwi_connection_open(&client->connection, error) && !copy_strings(client, error);
+}
 
 gw_client *gw_client_create_sized(size_t desc_size, const gw_client_desc *desc, gw_error *error)
 {
@@ -76,37 +159,23 @@ gw_client *gw_client_create_sized(size_t desc_size, const gw_client_desc *desc, 
     gw_client *client = gwi_create(&settings.allocator, sizeof *client, error);
     if (!client)
         return NULL;
-    DEFAULT(settings.max_body_bytes, GWI_DEFAULT_MAX_BODY);
-    DEFAULT(settings.send_queue_bytes, DEFAULT_QUEUE_BYTES);
-    DEFAULT(settings.receive_queue_bytes, DEFAULT_QUEUE_BYTES);
-    DEFAULT(settings.connect_timeout_ms, DEFAULT_CONNECT_TIMEOUT_MS);
-    DEFAULT(settings.close_timeout_ms, DEFAULT_CLOSE_TIMEOUT_MS);
-    settings.custom_layout =
-        settings.custom_layout
-            ? gwi_layout_retain(settings.custom_layout)
-            : gw_layout_create(&(gw_layout_desc){.text = settings.layout, .allocator = settings.allocator}, error);
+    fill_defaults(&settings);
     client->desc = settings;
-    client->routes = (gwi_map){.allocator = &client->desc.allocator, .item_size = sizeof(gwi_route)};
-    client->loop = settings.loop;
-    if (client->loop)
-        gwi_loop_retain(client->loop);
-    else if (settings.custom_layout)
-        client->loop = gw_loop_create(&(gw_loop_desc){settings.threadless, settings.allocator}, error);
-    if (!settings.custom_layout || !client->loop ||
-        gwi_connection_open(&client->connection, &client->desc, client->loop->blocks, dial, error)) {
-        gwi_client_free(client);
-        return NULL;
-    }
-    client->task = (gwi_task){.reactor = &client->loop->reactor, .run = host_connection};
-    return client;
+    if (open_client(client, error))
+        return client;
+    gwi_client_free(client);
+    return NULL;
 }
 
 void gwi_client_free(gw_client *client)
 {
     gwi_connection_close(&client->connection);
-    gw_buffer_release(client->url);
-    gw_buffer_release(client->next_url);
+    char *strings[] = {client->chosen_url, client->next_url, client->fallback_urls, client->protocols, client->headers};
+    for (size_t i = 0; i < GWI_COUNT(strings); i++)
+        gw_buffer_release(strings[i]);
     gwi_map_clear(&client->routes);
+    gwi_tls_session_free(client->tls_session);
+    gw_tls_release(client->desc.tls);
     gw_layout_release(client->desc.custom_layout);
     gw_loop_destroy(client->loop);
     gwi_release(&client->desc.allocator, client, sizeof *client);
@@ -125,103 +194,17 @@ size_t gw_client_destroy(gw_client *client)
     uint64_t end_by = gwi_reactor_now(&loop->reactor) + FAREWELL;
     gwi_shared *shared = gwi_shared_lock(&client->connection);
     shared->accepting = false;
-    shared->ending = GWI_MAX(shared->ending, GWI_CLOSE);
+    shared->ending = GWI_MAX(shared->ending, GWI_DESTROY);
     shared->end_by = shared->end_by ? GWI_MIN(shared->end_by, end_by) : end_by;
     gwi_unlock(&shared->mutex);
     gwi_task_dismiss(&client->task);
     gwi_loop_wait(loop, GWI_NEVER, is_detached, client);
     gwi_loop_forget(loop, client);
-    size_t unsent = client->active ? client->connection.unsent : 0;
+    size_t unsent = client->active ? client->connection.outcome.unsent : 0;
     client->destroyed = true;
     if (!client->polling) // or the poll frees it, once the handler has returned
         gwi_client_free(client);
     return unsent;
-}
-
-static void start_attempt(gw_client *client, gwi_ending ending)
-{
-    gw_buffer_release(client->url);
-    client->url = client->next_url;
-    client->next_url = NULL;
-    client->active = true;
-    client->closing = ending >= GWI_CLOSE;
-    gwi_shared *shared = gwi_shared_lock(&client->connection);
-    shared->start = shared->running = true;
-    shared->accepting = ending == GWI_STAY;
-    shared->ending = ending;
-    shared->end_by = 0;
-    gwi_client_post(client);
-}
-
-void gwi_client_attempt_ended(gw_client *client)
-{
-    gwi_inbox_restart(&client->connection.inbox, client->desc.custom_layout);
-    atomic_store(&client->connection.news, 0);
-    client->active = client->connected = client->closing = false;
-    if (client->next_url)
-        start_attempt(client, client->next_ending);
-    else
-        gwi_task_wake(&client->task); // to give the attempt's buffers back in time
-}
-
-gw_status gw_client_connect(gw_client *client, const char *url, gw_error *error)
-{
-    if (client->next_url || (client->active && !client->closing) || client->destroyed)
-        return GWI_FAIL(error, GW_ERROR_STATE,
-                        "the last attempt has not had its closed event; close or abort it first");
-    gwi_url parsed;
-    gw_status status = gwi_url_parse(&parsed, url, false, error);
-    if (!status && (parsed.secure || parsed.websocket))
-        return GWI_FAIL(error, GW_ERROR_UNSUPPORTED, "this version speaks only tcp://");
-    status = status ? status : gwi_layout_check_stream(client->desc.custom_layout, error);
-    if (status)
-        return status;
-    client->next_url = gw_buffer_acquire(client->loop->blocks, strlen(url) + 1);
-    if (!client->next_url)
-        return GWI_FAIL_MEMORY(error);
-    memcpy(client->next_url, url, strlen(url) + 1);
-    client->next_ending = GWI_STAY;
-    if (!client->active)
-        start_attempt(client, GWI_STAY);
-    return GW_OK;
-}
-
-static void order_ending(gw_client *client, gwi_ending ending)
-{
-    gwi_shared *shared = gwi_shared_lock(&client->connection);
-    shared->accepting = false;
-    shared->ending = GWI_MAX(shared->ending, ending);
-    gwi_client_post(client);
-}
-
-static void end_attempt(gw_client *client, gwi_ending ending)
-{
-    client->next_ending = GWI_MAX(client->next_ending, ending);
-    if (!client->active)
-        return;
-    client->closing = true;
-    order_ending(client, ending);
-    gwi_loop_notify(client->loop, client, false); // paused packets no longer hold the closed event back
-}
-
-void gw_client_half_close(gw_client *client)
-{
-    order_ending(client, GWI_HALF_CLOSE);
-}
-
-void gw_client_close(gw_client *client)
-{
-    end_attempt(client, GWI_CLOSE);
-}
-
-void gw_client_abort(gw_client *client)
-{
-    end_attempt(client, GWI_ABORT);
-}
-
-bool gw_client_is_connected(const gw_client *client)
-{
-    return client->connected;
 }
 
 void gw_client_flush(gw_client *client)
@@ -231,5 +214,5 @@ void gw_client_flush(gw_client *client)
 
 bool gw_net_wait_for_lookups(uint32_t timeout_ms)
 {
-    return gwi_resolvers_wait(timeout_ms == GW_WAIT_FOREVER ? GWI_NEVER : gw_clock_ns() + timeout_ms * GWI_MS);
+    return gwi_resolvers_wait(timeout_ms == GW_FOREVER ? GWI_NEVER : gw_clock_ns() + timeout_ms * GWI_MS);
 }

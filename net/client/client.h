@@ -3,6 +3,7 @@
 #define GAMEWIRE_NET_CLIENT_CLIENT_H
 
 #include "net/client/connection.h"
+#include "net/io/stack.h"
 #include "net/io/tcp.h"
 
 // A server that sprays commands must not grow our tables without end. Handlers are not limited.
@@ -16,8 +17,10 @@ struct gw_loop {
     gw_buffer_pool *blocks, *in_packets, *out_packets;
     gwi_task trimmer;
     atomic_size_t references;
-    bool polling;     // inside gw_loop_poll
-    bool just_waited; // threadless: a wait has read the sockets, so the next poll need not
+    bool polling;         // inside gw_loop_poll
+    uint64_t fresh_until; // threadless: a wait has just read the sockets, so a poll before this need not
+    gwi_mutex tls_mutex;
+    gw_tls *system_tls;
 
     gwi_mutex mutex; // guards what follows, and each client's `ready` and `detached`
     gwi_condition changed;
@@ -34,14 +37,26 @@ typedef struct gwi_route {
     bool reported; // as unhandled
 } gwi_route;
 
+typedef struct gwi_retry {
+    uint64_t random;
+    uint32_t count, doublings, delay_ms;
+    bool is_due; // once the closed event's handler has returned
+} gwi_retry;
+
+// Its strings are pooled buffers.
 struct gw_client {
     gw_client_desc desc;
     gw_loop *loop;
-    char *url; // the I/O side reads it during an attempt
+    char *fallback_urls, *protocols;
+    char *headers;   // under the connection's mutex
+    const char *url; // the chosen one or a fallback; the I/O side reads it during an attempt
 
     // The game thread's.
+    char *chosen_url;
     char *next_url; // an attempt that waits for the last one's closed event
     gwi_ending next_ending;
+    gwi_retry retry;
+    uint64_t kicks_before, heartbeat_command;
     gwi_map routes;
     gwi_route fallback;
     uint64_t unhandled;
@@ -52,13 +67,14 @@ struct gw_client {
     gwi_connection connection;
     gwi_task task;
     gwi_tcp tcp;
+    gwi_tls_session *tls_session;
     gwi_link ready;
     bool detached;
 };
 
 // ---- loop.c ----
 
-void gwi_loop_retain(gw_loop *loop);
+gw_loop *gwi_loop_retain(gw_loop *loop);
 // The I/O side says that a client has news, or that it is done with the client for good.
 void gwi_loop_notify(gw_loop *loop, gw_client *client, bool detached);
 void gwi_loop_forget(gw_loop *loop, gw_client *client);
@@ -68,7 +84,7 @@ void gwi_loop_trim_later(gw_loop *loop, uint64_t now);
 bool gwi_loop_wait(gw_loop *loop, uint64_t deadline, bool (*is_met)(void *subject), void *subject);
 uint64_t gwi_loop_deadline(const gw_loop *loop, uint32_t amount, uint64_t unit);
 // Without a thread, the I/O before and after dispatch. Each returns whether some was left for lack of time.
-bool gwi_loop_read(gw_loop *loop, uint64_t until);
+bool gwi_loop_read(gw_loop *loop, uint32_t budget_us, uint64_t until);
 bool gwi_loop_write(gw_loop *loop, uint64_t until);
 
 // ---- client.c ----
@@ -80,9 +96,36 @@ static inline void gwi_client_post(gw_client *client)
         gwi_task_wake(&client->task);
 }
 
-// The closed event is about to be dispatched.
-void gwi_client_attempt_ended(gw_client *client);
+// Unlocks the connection, after a change unless `status` is an error.
+static inline gw_status gwi_client_unlock_after(gw_client *client, gw_status status)
+{
+    if (status)
+        gwi_unlock(&client->connection.shared.mutex);
+    else
+        gwi_client_post(client);
+    return status;
+}
+
+#define GWI_FAIL_NOT_CONNECTED(error) \
+    GWI_FAIL(error, GW_ERROR_NOT_CONNECTED, "there is no connection, or it is closing")
+#define GWI_DEFAULT(setting, value) ((setting) = (setting) ? (setting) : (value))
+
 void gwi_client_free(gw_client *client);
+
+// ---- attempts.c ----
+
+// Also makes ready what the URL will need.
+gw_status gwi_client_check_url(gw_client *client, const char *text, gw_error *error);
+// These two come before and after the closed event's handler. The first returns whether a retry is due.
+bool gwi_client_attempt_ended(gw_client *client);
+void gwi_client_retry(gw_client *client);
+
+static inline uint64_t gwi_client_count_kicks(const gw_client *client)
+{
+    const gwi_route *route =
+        client->desc.kick_command ? gwi_map_find(&client->routes, (uint32_t)client->desc.kick_command) : NULL;
+    return route ? route->packets : 0;
+}
 
 // ---- dispatch.c ----
 

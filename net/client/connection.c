@@ -2,37 +2,52 @@
 
 #include "base/error.h"
 
-gw_status gwi_connection_open(gwi_connection *connection, const gw_client_desc *desc, gw_buffer_pool *blocks,
-                              gwi_dial *dial, gw_error *error)
+#define LATE_GRACE (2000 * GWI_MS)
+#define RECENTLY (1000 * GWI_MS)
+
+gw_status gwi_connection_open(gwi_connection *connection, gw_error *error)
 {
-    connection->desc = desc;
-    connection->blocks = blocks;
-    connection->dial = dial;
-    connection->batch = (gwi_batch){.bytes = gw_writer_from(blocks), .ends = gw_writer_from(blocks)};
-    connection->shared.sent_counts = (gwi_map){.allocator = &desc->allocator, .item_size = sizeof(gwi_sent_count)};
-    connection->shared.send_layout = gwi_layout_retain(desc->custom_layout);
-    gwi_mutex_init(&connection->shared.mutex);
-    gw_codec_desc codec = {.layout = desc->custom_layout,
-                           .max_body_bytes = desc->max_body_bytes,
-                           .pool = blocks,
-                           .allocator = desc->allocator};
+    const gw_client_desc *desc = connection->desc;
+    gwi_shared *shared = &connection->shared;
+    gwi_mutex_init(&shared->mutex);
+    gwi_list_init(&shared->requests.open);
+    gwi_list_init(&shared->requests.notices);
+    shared->sent_counts = (gwi_map){&desc->allocator, sizeof(gwi_sent_count)};
+    shared->latest = (gwi_map){&desc->allocator, sizeof(gwi_latest)};
+    shared->requests.handles = shared->requests.kinds = (gwi_map){&desc->allocator, sizeof(gwi_ring)};
+    for (size_t i = 0; i < GWI_PAIR_WAYS; i++)
+        connection->pairing.sent[i] = shared->requests.kinds;
+    shared->send_layout = gwi_layout_retain(desc->custom_layout);
+    gwi_batch_init(&connection->batch, connection->blocks);
+    gw_codec_desc codec = {desc->custom_layout, false, desc->max_body_bytes, connection->blocks, desc->allocator};
     connection->encoder = gw_encoder_create(&codec, NULL);
     connection->decoder = gw_decoder_create(&codec, NULL);
-    bool opened = gwi_inbox_open(&connection->inbox, blocks, desc->receive_queue_bytes, desc->custom_layout);
-    return opened && connection->encoder && connection->decoder ? GW_OK : GWI_FAIL_MEMORY(error);
+    if (!gwi_inbox_open(&connection->inbox, connection->blocks, desc->receive_queue_bytes, desc->custom_layout) ||
+        !connection->encoder || !connection->decoder)
+        return GWI_FAIL_MEMORY(error);
+    connection->decoder->works_in_slices = true;
+    gwi_codec_expect_messages(&connection->decoder->codec);
+    return GW_OK;
 }
 
 void gwi_connection_close(gwi_connection *connection)
 {
+    gwi_shared *shared = &connection->shared;
     if (!connection->desc)
         return;
     gwi_send_abandon(connection);
     gwi_inbox_close(&connection->inbox);
+    for (gwi_link *link; (link = gwi_list_take(&shared->requests.open));)
+        gwi_request_release(GWI_OWNER(link, gwi_request, open));
     gw_encoder_destroy(connection->encoder);
     gw_decoder_destroy(connection->decoder);
-    gw_layout_release(connection->shared.send_layout);
-    gwi_map_clear(&connection->shared.sent_counts);
-    gwi_mutex_destroy(&connection->shared.mutex);
+    gw_layout_release(shared->send_layout);
+    gw_buffer_release(shared->heartbeat);
+    gw_buffer_release(connection->heartbeat);
+    gwi_map_clear(&shared->sent_counts);
+    gwi_map_clear(&shared->requests.handles);
+    gwi_map_clear(&shared->requests.kinds);
+    gwi_mutex_destroy(&shared->mutex);
 }
 
 void gwi_connection_announce(gwi_connection *connection, unsigned news)
@@ -45,10 +60,10 @@ void gwi_connection_announce(gwi_connection *connection, unsigned news)
 static void restore_layout(gwi_connection *connection)
 {
     gw_layout *layout = connection->desc->custom_layout;
-    gw_encoder_set_layout(connection->encoder, layout);
-    gw_decoder_set_layout(connection->decoder, layout);
     gwi_encoder_restart(connection->encoder);
     gwi_decoder_restart(connection->decoder);
+    gw_decoder_set_layout(connection->decoder, layout);
+    gwi_codec_expect_messages(&connection->decoder->codec);
     gwi_shared *shared = gwi_shared_lock(connection);
     gw_layout_release(shared->send_layout);
     gw_layout_release(shared->receive_layout);
@@ -60,116 +75,259 @@ static void restore_layout(gwi_connection *connection)
 void gwi_connection_end(gwi_connection *connection, gw_close_reason reason)
 {
     gwi_attempt *attempt = &connection->attempt;
-    connection->unsent = gwi_send_abandon(connection);
-    connection->reason = attempt->ending >= GWI_CLOSE ? GW_CLOSE_LOCAL : reason;
+    gwi_outcome *outcome = &connection->outcome;
+    size_t unsent = gwi_send_abandon(connection);
+    gwi_pairing_abandon(connection);
+    outcome->unsent = GWI_MAX(outcome->unsent, unsent);
+    outcome->reason = attempt->ending >= GWI_CLOSE ? GW_CLOSE_LOCAL
+                      : attempt->state < GWI_OPEN  ? GW_CLOSE_CONNECT_FAILED
+                                                   : reason;
+    outcome->lasted = attempt->state == GWI_OPEN ? connection->now - attempt->opened_at : 0;
     if (attempt->transport)
-        attempt->transport->calls->close(attempt->transport, attempt->ending == GWI_ABORT);
+        attempt->transport->calls->close(attempt->transport, attempt->ending == GWI_ABORT || attempt->resets);
     restore_layout(connection);
     gwi_inbox_publish(&connection->inbox);
     *attempt = (gwi_attempt){.state = GWI_AT_REST};
     gwi_connection_announce(connection, GWI_NEWS_CLOSED);
 }
 
-static void end_locally(gwi_connection *connection, gw_status status, const char *how)
+void gwi_connection_end_without_memory(gwi_connection *connection)
 {
-    gw_error *error = &connection->report.error, unfinished;
-    const gwi_inbox *inbox = &connection->inbox;
+    (void)GWI_FAIL_MEMORY(&connection->report.error);
     connection->report.os_error = 0;
-    gwi_error_set(error, status, "%s", how);
-    // A wrong layout often shows as nothing but a frame that never ends.
-    if (inbox->filled > inbox->decoded && !connection->attempt.undecoded &&
-        gwi_decoder_truncated(connection->decoder, inbox->block + inbox->decoded, inbox->filled - inbox->decoded,
-                              &unfinished))
-        gwi_error_set(error, status, "%s, while waiting for the %s", how, unfinished.message);
-    gwi_connection_end(connection, GW_CLOSE_LOCAL);
+    gwi_connection_end(connection, GW_CLOSE_LOST);
 }
 
-// Reads what the game asks for, and returns whether it has anything queued.
-static bool take_orders(gwi_connection *connection)
+// For an end that we choose, with its message in the report.
+static void give_up(gwi_connection *connection)
+{
+    gw_error *error = &connection->report.error;
+    connection->report.os_error = 0;
+    gwi_receive_mention_unfinished(connection, error);
+    gwi_connection_end(connection, GW_CLOSE_LOST);
+}
+
+#define GIVE_UP(connection, ...) (gwi_error_set(&(connection)->report.error, __VA_ARGS__), give_up(connection))
+
+static void begin_attempt(gwi_connection *connection, gwi_shared *shared)
+{
+    connection->attempt =
+        (gwi_attempt){GWI_WAITING, .start_at = shared->start_at, .end_by = GWI_NEVER, .shrink_at = GWI_NEVER};
+    connection->report = (gwi_report){.deadline = GWI_NEVER};
+    connection->outcome = (gwi_outcome){0};
+    connection->batch.stream_written = 0;
+    connection->round_trip_us = connection->jitter_us = 0;
+    shared->barrier_passed = false;
+}
+
+// Copies what the game asks for, and returns the orders that need work done.
+static unsigned take_orders(gwi_connection *connection, bool *has_packets, bool *has_notices)
 {
     gwi_attempt *attempt = &connection->attempt;
     gwi_shared *shared = gwi_shared_lock(connection);
+    unsigned orders = shared->orders;
+    shared->orders = 0;
     shared->woken = false;
-    if (shared->start) {
-        attempt->state = GWI_OPENING;
-        attempt->open_by = connection->now + connection->desc->connect_timeout_ms * GWI_MS;
-        attempt->shrink_at = GWI_NEVER;
-        connection->report = (gwi_report){.deadline = GWI_NEVER};
-        shared->start = shared->barrier_passed = false;
+    if (orders & GWI_ORDER_START)
+        begin_attempt(connection, shared);
+    if (orders & GWI_ORDER_HEARTBEAT) {
+        gw_buffer_release(connection->heartbeat);
+        connection->heartbeat = shared->heartbeat;
+        shared->heartbeat = NULL;
     }
-    if (attempt->state != GWI_AT_REST) {
+    if (shared->running) {
         if (shared->ending >= GWI_CLOSE && !shared->end_by)
             shared->end_by = connection->now + connection->desc->close_timeout_ms * GWI_MS;
         attempt->ending = shared->ending;
-        attempt->end_by = shared->end_by ? shared->end_by : GWI_NEVER;
-    }
-    if (!shared->running) { // fields that were set between attempts
-        gwi_send_drop(connection, &shared->records);
+        if (shared->end_by)
+            attempt->end_by = GWI_MIN(attempt->end_by, shared->end_by);
+        attempt->suspended = shared->suspended;
+        attempt->logging_in = shared->logging_in;
+    } else { // fields that were set between attempts
+        gwi_send_drop(connection, &shared->early);
         shared->queued_bytes = 0;
     }
-    bool has_packets = shared->queued_packets > 0;
+    connection->sends_latest = shared->sends_latest;
+    *has_packets = shared->queued_packets > 0;
+    *has_notices = !gwi_list_empty(&shared->requests.notices);
     gwi_unlock(&shared->mutex);
-    return has_packets;
+    return orders;
+}
+
+static void begin_opening(gwi_connection *connection)
+{
+    gwi_attempt *attempt = &connection->attempt;
+    if (attempt->transport)
+        attempt->transport->calls->close(attempt->transport, true);
+    connection->report = (gwi_report){.deadline = GWI_NEVER};
+    attempt->transport = NULL;
+    attempt->state = GWI_OPENING;
+    attempt->step_by = connection->listened + connection->desc->connect_timeout_ms * GWI_MS;
+    gwi_shared *shared = gwi_shared_lock(connection);
+    shared->accepting = shared->ending == GWI_STAY;
+    gwi_unlock(&shared->mutex);
+}
+
+static void obey(gwi_connection *connection, unsigned orders, bool has_packets)
+{
+    gwi_attempt *attempt = &connection->attempt;
+    bool is_retry = attempt->start_at != 0;
+    if (attempt->ending == GWI_ABORT) {
+        GIVE_UP(connection, GW_OK, "aborted by the game");
+    } else if (attempt->ending >= GWI_CLOSE && attempt->state < GWI_OPEN && !has_packets) {
+        GIVE_UP(connection, GW_OK, "closed by the game while connecting");
+    } else if (attempt->state == GWI_WAITING) {
+        if (orders & GWI_ORDER_PROBE && is_retry)
+            attempt->start_at = connection->now;
+        if (connection->now >= attempt->start_at && !(is_retry && attempt->suspended))
+            begin_opening(connection);
+    } else if (attempt->state == GWI_OPENING && orders & GWI_ORDER_REDIAL) {
+        begin_opening(connection);
+    } else if (attempt->state == GWI_OPEN) {
+        if (orders & GWI_ORDER_HEARTBEAT)
+            gwi_liveness_restart(connection);
+        if (orders & GWI_ORDER_PROBE)
+            gwi_liveness_probe(connection);
+    }
+}
+
+static void become_open(gwi_connection *connection)
+{
+    gwi_attempt *attempt = &connection->attempt;
+    attempt->state = GWI_OPEN;
+    attempt->opened_at = connection->now;
+    attempt->step_by = connection->listened + connection->desc->login_timeout_ms * GWI_MS;
+    gwi_liveness_restart(connection);
+    gwi_shared_lock(connection)->peer = connection->report.peer;
+    gwi_unlock(&connection->shared.mutex);
+    gwi_connection_announce(connection, GWI_NEWS_CONNECTED);
 }
 
 static void open_step(gwi_connection *connection)
 {
     gwi_attempt *attempt = &connection->attempt;
-    gwi_report *report = &connection->report;
+    const gwi_report *report = &connection->report;
+    const char *waited_for = report->waiting;
     if (!attempt->transport)
-        attempt->transport = connection->dial(connection, report);
+        attempt->transport = connection->host.dial(connection);
     gwi_io result =
         attempt->transport ? attempt->transport->calls->open(attempt->transport, connection->now) : GWI_FAILED;
-    if (result == GWI_AGAIN && connection->now < attempt->open_by)
-        return;
-    if (result == GWI_AGAIN) {
-        report->os_error = 0;
-        gwi_error_set(&report->error, GW_ERROR_TIMEOUT, "cannot connect%s%s: waited %u ms for %s (connect_timeout_ms)",
-                      *report->address ? " to " : "", report->address, connection->desc->connect_timeout_ms,
-                      report->waiting);
-    }
-    if (result != GWI_DONE) {
+    if (result == GWI_DONE)
+        become_open(connection);
+    else if (result != GWI_AGAIN)
         gwi_connection_end(connection, GW_CLOSE_CONNECT_FAILED);
+    else if (connection->listened < attempt->step_by)
         return;
+    else if (report->waiting != waited_for) // we were the late ones: nobody polled while one stage stood finished
+        attempt->step_by = connection->listened + GWI_MIN(LATE_GRACE, connection->desc->connect_timeout_ms * GWI_MS);
+    else
+        GIVE_UP(connection, GW_ERROR_TIMEOUT, "cannot connect%s%s: waited %u ms for %s (connect_timeout_ms)",
+                *report->peer.address ? " to " : "", report->peer.address, connection->desc->connect_timeout_ms,
+                report->waiting);
+}
+
+static uint64_t login_limit(const gwi_attempt *attempt)
+{
+    return attempt->logging_in ? attempt->step_by : GWI_NEVER;
+}
+
+static void judge_timeouts(gwi_connection *connection)
+{
+    const gwi_attempt *attempt = &connection->attempt;
+    bool is_open = attempt->state == GWI_OPEN;
+    if (attempt->deaf || attempt->ending >= GWI_CLOSE || (is_open && !attempt->drained))
+        return;
+    if (!gwi_pairing_expire(connection)) {
+        gwi_connection_end_without_memory(connection);
+    } else if (is_open && connection->listened >= login_limit(attempt)) {
+        GIVE_UP(connection, GW_ERROR_TIMEOUT, "gw_client_finish_login was not called within %u ms (login_timeout_ms)",
+                connection->desc->login_timeout_ms);
+    } else if (is_open && connection->listened >= gwi_liveness_limit(connection)) {
+        connection->attempt.resets = true; // or the system would go on trying to deliver what we have given up on
+        GIVE_UP(connection, GW_ERROR_TIMEOUT, "%s has been silent for %u ms, heartbeats included",
+                connection->report.peer.address,
+                (unsigned)((connection->listened - attempt->liveness.heard_at) / GWI_MS));
     }
-    attempt->state = GWI_OPEN;
-    gwi_shared *shared = gwi_shared_lock(connection);
-    memcpy(shared->address, report->address, sizeof shared->address);
-    gwi_unlock(&shared->mutex);
-    gwi_connection_announce(connection, GWI_NEWS_CONNECTED);
+}
+
+static void judge_closing(gwi_connection *connection)
+{
+    const gwi_attempt *attempt = &connection->attempt;
+    // Waiting for the server's own close protects our last words from a reset. Old ones need no protecting.
+    bool may_leave = attempt->ending == GWI_DESTROY && attempt->write_ended && connection->now >= attempt->recent_until;
+    if (connection->now < attempt->end_by && !may_leave)
+        return;
+    size_t backlog = attempt->state == GWI_OPEN ? connection->host.backlog(connection) : 0;
+    if (attempt->write_ended && !backlog) {
+        GIVE_UP(connection, GW_OK, "closed by the game; the server had not closed its side in time");
+    } else if (connection->now >= attempt->end_by) {
+        connection->outcome.unsent = backlog > 0;
+        GIVE_UP(connection, GW_ERROR_TIMEOUT, "closed by the game; not all was sent within close_timeout_ms");
+    }
+}
+
+static bool exchange(gwi_connection *connection)
+{
+    gwi_attempt *attempt = &connection->attempt;
+    if (!gwi_liveness_beat(connection)) {
+        gwi_connection_end_without_memory(connection);
+        return false;
+    }
+    uint64_t written = connection->batch.stream_written;
+    bool more = gwi_send_step(connection);
+    if (connection->batch.stream_written != written)
+        attempt->recent_until = connection->now + RECENTLY;
+    connection->outcome.served |= connection->desc->has_login && !attempt->logging_in;
+    return gwi_receive_step(connection) || more;
 }
 
 bool gwi_connection_step(gwi_connection *connection, uint64_t now, uint64_t unix_ms)
 {
     gwi_attempt *attempt = &connection->attempt;
+    connection->listened += attempt->deaf ? 0 : now - connection->now;
     connection->now = now;
     connection->unix_ms = unix_ms;
-    bool has_packets = take_orders(connection), more = false;
-    if (attempt->ending == GWI_ABORT)
-        end_locally(connection, GW_OK, "aborted by the game");
-    else if (attempt->ending == GWI_CLOSE && attempt->state == GWI_OPENING && !has_packets)
-        end_locally(connection, GW_OK, "closed by the game while connecting");
+    bool has_packets, has_notices, more = false;
+    unsigned orders = take_orders(connection, &has_packets, &has_notices);
+    if (attempt->state && has_notices && !gwi_pairing_take_notices(connection))
+        gwi_connection_end_without_memory(connection);
+    if (attempt->state)
+        obey(connection, orders, has_packets);
     if (attempt->state == GWI_OPENING)
         open_step(connection);
+    attempt->deaf = attempt->suspended;
     if (attempt->state == GWI_OPEN)
-        more |= gwi_send_step(connection);
-    if (attempt->state == GWI_OPEN)
-        more |= gwi_receive_step(connection);
-    if (attempt->state != GWI_AT_REST && now >= attempt->end_by) {
-        if (attempt->write_ended)
-            end_locally(connection, GW_OK, "closed by the game; the server had not closed its side in time");
-        else
-            end_locally(connection, GW_ERROR_TIMEOUT, "closed by the game; not all was sent within close_timeout_ms");
-    }
-    return more && attempt->state != GWI_AT_REST;
+        more = exchange(connection);
+    if (attempt->state)
+        judge_timeouts(connection);
+    if (attempt->state)
+        judge_closing(connection);
+    if (attempt->state)
+        connection->has_news |= gwi_inbox_publish(&connection->inbox);
+    return more && attempt->state;
 }
 
 uint64_t gwi_connection_deadline(const gwi_connection *connection)
 {
     const gwi_attempt *attempt = &connection->attempt;
+    const gwi_liveness *live = &attempt->liveness;
     if (attempt->state == GWI_AT_REST)
         return GWI_NEVER;
-    uint64_t next =
-        attempt->state == GWI_OPENING ? GWI_MIN(attempt->open_by, connection->report.deadline) : attempt->shrink_at;
-    return GWI_MIN(next, attempt->end_by);
+    uint64_t next = attempt->end_by, limit = gwi_timers_deadline(&connection->pairing.timers);
+    if (attempt->state == GWI_WAITING && !attempt->suspended)
+        next = GWI_MIN(next, attempt->start_at);
+    if (attempt->state == GWI_OPENING) {
+        next = GWI_MIN(next, connection->report.deadline);
+        limit = GWI_MIN(limit, attempt->step_by);
+    }
+    if (attempt->state == GWI_OPEN) {
+        next = GWI_MIN(GWI_MIN(next, attempt->shrink_at), live->next_beat);
+        if (live->probing_until)
+            next = GWI_MIN(next, live->probing_until);
+        uint64_t silence = gwi_liveness_limit(connection), login = login_limit(attempt);
+        limit = GWI_MIN(limit, GWI_MIN(silence, login));
+    }
+    if (limit == GWI_NEVER || attempt->deaf || attempt->ending >= GWI_CLOSE)
+        return next;
+    return GWI_MIN(next, connection->now + (limit > connection->listened ? limit - connection->listened : 0));
 }

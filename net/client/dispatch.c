@@ -1,6 +1,7 @@
 // The game thread's side of receiving: from the inbox and the news to handlers.
 #include "base/error.h"
 #include "net/client/client.h"
+#include <stdio.h>
 
 // One poll.
 typedef struct pass {
@@ -31,15 +32,31 @@ static void emit(pass *p, const gw_client_event *event)
 static gw_client_event event_of(gw_client *client, gw_client_event_type type)
 {
     gw_client_event event = {.type = type};
-    gwi_shared *shared = gwi_shared_lock(&client->connection);
-    memcpy(event.address, shared->address, sizeof event.address);
-    gwi_unlock(&shared->mutex);
+    const gwi_greeting *peer = &gwi_shared_lock(&client->connection)->peer;
+    memcpy(event.address, peer->address, sizeof event.address);
+    memcpy(event.websocket_protocol, peer->protocol, sizeof event.websocket_protocol);
+    event.tls_resumed = peer->resumed;
+    gwi_unlock(&client->connection.shared.mutex);
     return event;
+}
+
+static void emit_reconnecting(pass *p)
+{
+    const gwi_retry *retry = &p->client->retry;
+    gw_client_event event = {GW_CLIENT_RECONNECTING, .attempt = retry->count, .delay_ms = retry->delay_ms};
+    gwi_url url;
+    gwi_url_parse(&url, p->client->url, false, NULL);
+    snprintf(event.address, sizeof event.address, strchr(url.host, ':') ? "[%.70s]:%u" : "%.70s:%u", url.host,
+             url.port);
+    gwi_error_set(&event.error, GW_OK, "reconnecting to %s in %u ms, attempt %u", event.address, event.delay_ms,
+                  event.attempt);
+    emit(p, &event);
 }
 
 static void emit_connected(pass *p)
 {
     gw_client_event event = event_of(p->client, GW_CLIENT_CONNECTED);
+    event.attempt = p->client->retry.count;
     gwi_error_set(&event.error, GW_OK, "connected to %s", event.address);
     p->client->connected = true;
     emit(p, &event);
@@ -57,12 +74,35 @@ static void emit_closed(pass *p)
     const gwi_connection *connection = &p->client->connection;
     gw_client_event event = {.type = GW_CLIENT_CLOSED,
                              .error = connection->report.error,
-                             .reason = connection->reason,
+                             .reason = connection->outcome.reason,
                              .os_error = connection->report.os_error,
-                             .unsent = connection->unsent};
-    memcpy(event.address, connection->report.address, sizeof event.address);
-    gwi_client_attempt_ended(p->client);
+                             .unsent = connection->outcome.unsent,
+                             .websocket_code = connection->report.websocket_code};
+    memcpy(event.address, connection->report.peer.address, sizeof event.address);
+    event.will_reconnect = gwi_client_attempt_ended(p->client);
     emit(p, &event);
+    gwi_client_retry(p->client);
+}
+
+static void complete(pass *p, gwi_request *request)
+{
+    gwi_book_remove(&gwi_shared_lock(&p->client->connection)->requests, request);
+    gwi_unlock(&p->client->connection.shared.mutex);
+    p->called = true;
+    request->on_reply(p->client, &request->reply, request->user);
+    gwi_request_release(request);
+}
+
+// Completes the requests that an ended attempt left, and returns whether they all are.
+static bool complete_abandoned(pass *p)
+{
+    for (;;) {
+        gwi_link *open = &gwi_shared_lock(&p->client->connection)->requests.open, *first = open->next;
+        gwi_unlock(&p->client->connection.shared.mutex);
+        if (first == open || p->client->destroyed || out_of_time(p))
+            return first == open;
+        complete(p, GWI_OWNER(first, gwi_request, open));
+    }
 }
 
 GWI_COLD static void emit_unhandled(pass *p, uint32_t command)
@@ -89,6 +129,8 @@ GWI_INLINE void deliver(pass *p, const gw_packet *packet)
         taken->handler(client, packet, taken->user);
         return;
     }
+    if (packet->command == client->heartbeat_command)
+        return;
     client->unhandled++;
     if (route && !route->reported) {
         route->reported = true;
@@ -122,7 +164,8 @@ static bool may_deliver(const pass *p)
 static void deliver_frames(pass *p, gwi_entry *entry)
 {
     gwi_inbox *inbox = &p->client->connection.inbox;
-    const gwi_format *format = inbox->layout->receive;
+    const gwi_format *format =
+        inbox->layout->receive_messages ? inbox->layout->receive_messages : inbox->layout->receive;
     const gwi_quick *quick = &format->quick;
     const uint32_t header_size = format->offsets.of[format->body], fields_size = format->offsets.of[format->count];
     gw_packet packet = {.private_header_size = header_size, .private_format = format};
@@ -155,7 +198,12 @@ static bool dispatch_packets(pass *p, const gwi_entry *end)
     if (!entry)
         return true;
     for (; entry && !client->destroyed; entry = gwi_inbox_peek(&client->connection.inbox, end)) {
-        if (!entry->items || client->closing) {
+        if (entry->kind == GWI_ENTRY_REPLY) { // it completes even after a close
+            if ((client->paused && !client->closing) || out_of_time(p))
+                break;
+            complete(p, entry->pointer);
+            pass_entry(client, entry);
+        } else if (!entry->items || client->closing) {
             pass_entry(client, entry);
         } else if (!may_deliver(p)) {
             break;
@@ -186,11 +234,14 @@ static void dispatch(pass *p)
     unsigned news = atomic_load(&connection->news);
     const gwi_entry *end = gwi_inbox_end(&connection->inbox);
     news |= atomic_load(&connection->news) & GWI_NEWS_CONNECTED;
+    if (take_news(p, news, GWI_NEWS_RECONNECTING))
+        emit_reconnecting(p);
     if (take_news(p, news, GWI_NEWS_CONNECTED))
         emit_connected(p);
     if (take_news(p, news, GWI_NEWS_WRITABLE) && !p->client->closing && !(news & GWI_NEWS_CLOSED))
         emit_writable(p);
-    if (dispatch_packets(p, end) && take_news(p, news, GWI_NEWS_CLOSED))
+    if (dispatch_packets(p, end) && news & GWI_NEWS_CLOSED && complete_abandoned(p) &&
+        take_news(p, news, GWI_NEWS_CLOSED))
         emit_closed(p);
 }
 
@@ -223,8 +274,7 @@ gw_poll_result gw_client_poll(gw_client *client, uint32_t budget_us)
     uint64_t until = gwi_loop_deadline(loop, budget_us, 1000);
     if (!loop->desc.threadless)
         return gwi_client_dispatch(client, until);
-    // Reading gets at most half of the budget, or handlers would starve while the server floods.
-    gwi_loop_read(loop, until == GWI_NEVER ? until : until - budget_us * UINT64_C(500));
+    gwi_loop_read(loop, budget_us, until);
     if (gwi_client_dispatch(client, until) == GW_POLL_DESTROYED)
         return GW_POLL_DESTROYED;
     bool more = gwi_loop_write(loop, until);

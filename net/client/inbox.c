@@ -85,13 +85,20 @@ bool gwi_inbox_publish(gwi_inbox *inbox)
     return news;
 }
 
+// Entries that lead to no handler never fill it, as nobody would be told to come for them.
+static bool is_over_limit(gwi_inbox *inbox)
+{
+    return inbox->writer.bytes - atomic_load(&inbox->read_bytes) >= inbox->limit &&
+           atomic_load(&inbox->read_items) != inbox->writer.items;
+}
+
 bool gwi_inbox_is_full(gwi_inbox *inbox)
 {
-    if (inbox->writer.bytes - atomic_load(&inbox->read_bytes) < inbox->limit)
+    if (!is_over_limit(inbox))
         return false;
     // Ask before looking again, or the reader's last acknowledgement could slip between the two.
     atomic_store(&inbox->writer_waits, true);
-    return inbox->writer.bytes - atomic_load(&inbox->read_bytes) >= inbox->limit;
+    return is_over_limit(inbox);
 }
 
 static bool reclaim_block(gwi_inbox *inbox)
@@ -129,19 +136,23 @@ static bool move_to_block(gwi_inbox *inbox, size_t capacity)
 uint8_t *gwi_inbox_space(gwi_inbox *inbox, size_t needed, size_t *size)
 {
     size_t unfinished = inbox->filled - inbox->decoded, room = inbox->capacity - inbox->filled;
-    // A length is only a claim: a large frame's block grows with the bytes that have really come.
-    size_t believed = GWI_MAX(unfinished * GROWTH, inbox->largest_frame);
-    size_t wanted = GWI_MAX(inbox->block_size, LEAD + (needed ? GWI_MIN(needed, believed) : unfinished * 2));
-    bool has_room = needed > inbox->block_size / 2 ? room && (inbox->decoded == LEAD || needed <= unfinished + room)
-                                                   : room >= inbox->block_size / 2;
+    size_t missing = needed > unfinished ? needed - unfinished : 0;
+    bool is_large = missing && needed > inbox->block_size / 2;
+    // A large frame moves only if it cannot end here: early, while it is short, or else when the block is full.
+    bool must_move = is_large ? room < missing && (!room || inbox->decoded > LEAD) : room < inbox->block_size / 2;
     bool can_rewind =
         inbox->decoded > LEAD && !unfinished && reclaim_block(inbox); // to memory that is still in the cache
-    if ((!has_room || can_rewind) && !move_to_block(inbox, wanted))
+    // A length is only a claim: a large frame's block grows with the bytes that have really come. Either way the new
+    // block is larger than what it starts with, so a read always has room.
+    size_t believed = GWI_MAX(unfinished * GROWTH, inbox->largest_frame);
+    size_t wanted = LEAD + 1 + (missing ? GWI_MIN(needed, believed) : unfinished * 2);
+    if ((must_move || can_rewind) && !move_to_block(inbox, GWI_MAX(wanted, inbox->block_size)))
         return NULL;
     *size = inbox->capacity - inbox->filled;
-    if (needed > inbox->block_size) { // stop at its end, so that little of the next frame has to move
-        *size = GWI_MIN(*size, needed - unfinished + SMALLEST_BLOCK);
-        inbox->largest_frame = GWI_MAX(inbox->largest_frame, GWI_MIN(needed, believed));
+    if (is_large && needed > inbox->block_size) { // stop near its end, so that little of the next frame has to move
+        *size = GWI_MIN(*size, missing + SMALLEST_BLOCK);
+        inbox->largest_frame = missing <= *size && unfinished >= needed / GROWTH ? GWI_MAX(inbox->largest_frame, needed)
+                                                                                 : inbox->largest_frame;
     }
     return inbox->block + inbox->filled;
 }
@@ -186,9 +197,11 @@ void gwi_inbox_pass(gwi_inbox *inbox, const gwi_entry *entry)
 
 bool gwi_inbox_acknowledge(gwi_inbox *inbox)
 {
-    atomic_store_explicit(&inbox->read_items, inbox->reader.items, memory_order_release);
+    atomic_store(&inbox->read_items, inbox->reader.items);
     atomic_store(&inbox->read_bytes, inbox->reader.bytes);
-    return atomic_load(&inbox->writer_waits) &&
-           atomic_load(&inbox->written_bytes) - inbox->reader.bytes <= inbox->limit / 2 &&
-           atomic_exchange(&inbox->writer_waits, false);
+    if (!atomic_load(&inbox->writer_waits))
+        return false;
+    bool has_room =
+        atomic_load(&inbox->written_bytes) - inbox->reader.bytes <= inbox->limit / 2 || !gwi_inbox_has_items(inbox);
+    return has_room && atomic_exchange(&inbox->writer_waits, false);
 }

@@ -8,6 +8,7 @@
 typedef enum gwi_entry_kind {
     GWI_ENTRY_FRAMES,    // `size` bytes of them
     GWI_ENTRY_COPY,      // a pooled packet, to free after dispatch
+    GWI_ENTRY_REPLY,     // a settled request, which the book holds
     GWI_ENTRY_LAYOUT,    // a reference to the layout of the frames that follow
     GWI_ENTRY_BLOCK_END, // a block to release
     GWI_ENTRY_BARRIER,   // decoding waits until this is reached

@@ -4,6 +4,7 @@
 #include "net/client/client.h"
 
 #define TRIM_PERIOD (1000 * GWI_MS)
+#define FRESH_TIME (GWI_MS / 50)
 
 enum {
     KEPT_BYTES = 32 << 10
@@ -40,6 +41,7 @@ gw_loop *gw_loop_create_sized(size_t desc_size, const gw_loop_desc *desc, gw_err
     loop->trimmer = (gwi_task){.reactor = &loop->reactor, .run = trim};
     atomic_init(&loop->references, 1);
     gwi_mutex_init(&loop->mutex);
+    gwi_mutex_init(&loop->tls_mutex);
     gwi_condition_init(&loop->changed);
     gwi_list_init(&loop->ready);
     gw_buffer_pool_desc pool = {.keep_bytes = KEPT_BYTES, .allocator = settings.allocator};
@@ -54,9 +56,10 @@ gw_loop *gw_loop_create_sized(size_t desc_size, const gw_loop_desc *desc, gw_err
     return NULL;
 }
 
-void gwi_loop_retain(gw_loop *loop)
+gw_loop *gwi_loop_retain(gw_loop *loop)
 {
     atomic_fetch_add(&loop->references, 1);
+    return loop;
 }
 
 void gw_loop_destroy(gw_loop *loop)
@@ -70,6 +73,8 @@ void gw_loop_destroy(gw_loop *loop)
     gw_buffer_pool_destroy(loop->out_packets);
     gwi_condition_destroy(&loop->changed);
     gwi_mutex_destroy(&loop->mutex);
+    gwi_mutex_destroy(&loop->tls_mutex);
+    gw_tls_release(loop->system_tls);
     gwi_release(&loop->desc.allocator, loop, sizeof *loop);
 }
 
@@ -96,14 +101,15 @@ uint64_t gwi_loop_deadline(const gw_loop *loop, uint32_t amount, uint64_t unit)
     return amount == UINT32_MAX ? GWI_NEVER : gwi_reactor_now(&loop->reactor) + amount * unit;
 }
 
-bool gwi_loop_read(gw_loop *loop, uint64_t until)
+bool gwi_loop_read(gw_loop *loop, uint32_t budget_us, uint64_t until)
 {
     if (!loop->desc.threadless)
         return false;
-    if (!loop->just_waited)
+    if (!loop->fresh_until || gwi_reactor_now(&loop->reactor) >= loop->fresh_until)
         gwi_reactor_wait(&loop->reactor, 0);
-    loop->just_waited = false;
-    return gwi_reactor_run(&loop->reactor, until);
+    loop->fresh_until = 0;
+    // Reading gets at most half of the budget, or handlers would starve while the server floods.
+    return gwi_reactor_run(&loop->reactor, until == GWI_NEVER ? until : until - budget_us * UINT64_C(500));
 }
 
 bool gwi_loop_write(gw_loop *loop, uint64_t until)
@@ -125,12 +131,17 @@ static bool drive_until(gw_loop *loop, uint64_t deadline, bool (*is_met)(void *s
     gwi_reactor_run(reactor, GWI_NEVER);
     if (check(loop, is_met, subject))
         return true;
+    uint64_t now;
     do {
         gwi_reactor_wait(reactor, deadline);
         gwi_reactor_run(reactor, GWI_NEVER);
-        loop->just_waited = check(loop, is_met, subject);
-    } while (!loop->just_waited && gwi_reactor_now(reactor) < deadline);
-    return loop->just_waited;
+        now = gwi_reactor_now(reactor);
+        if (check(loop, is_met, subject)) {
+            loop->fresh_until = now + FRESH_TIME;
+            return true;
+        }
+    } while (now < deadline);
+    return false;
 }
 
 bool gwi_loop_wait(gw_loop *loop, uint64_t deadline, bool (*is_met)(void *subject), void *subject)
@@ -168,7 +179,7 @@ gw_poll_result gw_loop_poll(gw_loop *loop, uint32_t budget_us)
     loop->polling = true;
     gwi_loop_retain(loop); // a handler may destroy it
     uint64_t until = gwi_loop_deadline(loop, budget_us, 1000);
-    gwi_loop_read(loop, until);
+    gwi_loop_read(loop, budget_us, until);
     gwi_link batch;
     gwi_list_init(&batch);
     gwi_lock(&loop->mutex);

@@ -10,6 +10,16 @@ struct gwi_chunk {
     uint8_t *read, *written, *end;
 };
 
+gwi_record *gwi_record_write(void *to, const gwi_record *record, const void *patch, const void *body)
+{
+    uint8_t *rest = (uint8_t *)memcpy(to, record, sizeof *record) + sizeof *record;
+    if (record->patch_size)
+        memcpy(rest, patch, record->patch_size);
+    if (record->size)
+        memcpy(rest + record->patch_size, body, record->size);
+    return to;
+}
+
 bool gwi_records_add(gwi_records *records, gw_buffer_pool *pool, const gwi_record *record, const void *patch,
                      const void *body)
 {
@@ -25,13 +35,8 @@ bool gwi_records_add(gwi_records *records, gw_buffer_pool *pool, const gwi_recor
         *(records->last ? &records->last->next : &records->first) = chunk;
         records->last = chunk;
     }
-    uint8_t *to = chunk->written;
-    GWI_PREFETCH(to + 512);
-    memcpy(to, record, sizeof *record);
-    if (record->patch_size)
-        memcpy(to + sizeof *record, patch, record->patch_size);
-    if (record->size)
-        memcpy(to + sizeof *record + record->patch_size, body, record->size);
+    GWI_PREFETCH(chunk->written + 512);
+    gwi_record_write(chunk->written, record, patch, body);
     chunk->written += cost;
     records->bytes += cost;
     return true;
@@ -55,11 +60,26 @@ void gwi_records_remove_first(gwi_records *records)
     gw_buffer_release(chunk);
 }
 
+void gwi_batch_init(gwi_batch *batch, gw_buffer_pool *pool)
+{
+    batch->bytes = batch->ends = batch->deflated = gw_writer_from(pool);
+}
+
+void gwi_batch_end_packet(gwi_batch *batch)
+{
+    gwi_zlib_end(batch->deflating);
+    gw_writer_release(&batch->deflated);
+    gw_buffer_release(batch->latest);
+    batch->deflating = NULL;
+    batch->latest = NULL;
+}
+
 size_t gwi_batch_advance(gwi_batch *batch, size_t written)
 {
     const uint32_t *ends = (const uint32_t *)(void *)batch->ends.data;
     size_t before = batch->packets_written, count = batch->ends.size / sizeof *ends;
     batch->written += written;
+    batch->stream_written += written;
     if (batch->written == batch->bytes.size)
         batch->packets_written = count;
     while (batch->packets_written < count && ends[batch->packets_written] <= batch->written)
@@ -72,4 +92,5 @@ void gwi_batch_clear(gwi_batch *batch)
     gw_writer_release(&batch->bytes);
     gw_writer_release(&batch->ends);
     batch->written = batch->packets_written = batch->cost = 0;
+    batch->was_blocked = false;
 }

@@ -7,14 +7,18 @@
 
 typedef enum gwi_record_kind {
     GWI_RECORD_PACKET,
-    GWI_RECORD_FIELD,  // only a patch
-    GWI_RECORD_LAYOUT, // `layout` is a reference
+    GWI_RECORD_OWN,     // a heartbeat
+    GWI_RECORD_REQUEST, // a packet that holds `asked`
+    GWI_RECORD_LATEST,  // only the place of the latest packet whose key is in `request`
+    GWI_RECORD_FIELD,   // only a patch
+    GWI_RECORD_LAYOUT,  // `layout` is a reference
 } gwi_record_kind;
 
 // Its patch and its body follow it.
 typedef struct gwi_record {
     union {
         uint64_t request;
+        struct gwi_request *asked;
         gw_layout *layout;
     };
     uint32_t size, command;
@@ -37,6 +41,7 @@ static inline size_t gwi_record_cost(const gwi_record *record)
     return (sizeof *record + record->patch_size + record->size + 7) & ~(size_t)7;
 }
 
+gwi_record *gwi_record_write(void *to, const gwi_record *record, const void *patch, const void *body);
 bool gwi_records_add(gwi_records *records, gw_buffer_pool *pool, const gwi_record *record, const void *patch,
                      const void *body);
 // NULL if there is none. It stays valid until it is removed.
@@ -61,8 +66,17 @@ typedef struct gwi_batch {
     gw_writer ends; // a uint32_t for each of the game's packets
     size_t written, packets_written;
     size_t cost;
+    bool was_blocked;
+    uint64_t stream_written; // over the whole connection
+
+    // The packet that is next, where it takes more than its record.
+    gwi_record *latest;
+    gwi_zlib_job *deflating;
+    gw_writer deflated;
 } gwi_batch;
 
+void gwi_batch_init(gwi_batch *batch, gw_buffer_pool *pool);
+void gwi_batch_end_packet(gwi_batch *batch);
 // Notes a write, and returns how many packets it completed.
 size_t gwi_batch_advance(gwi_batch *batch, size_t written);
 void gwi_batch_clear(gwi_batch *batch);

@@ -16,10 +16,11 @@ static void count(_Atomic uint64_t *counter, size_t amount)
 
 static bool fail(gwi_connection *connection, gw_status status)
 {
-    if (status == GW_ERROR_MEMORY)
-        (void)GWI_FAIL_MEMORY(&connection->report.error);
     connection->report.os_error = 0;
-    gwi_connection_end(connection, status == GW_ERROR_MEMORY ? GW_CLOSE_LOST : GW_CLOSE_PROTOCOL);
+    if (status == GW_ERROR_MEMORY)
+        gwi_connection_end_without_memory(connection);
+    else
+        gwi_connection_end(connection, GW_CLOSE_PROTOCOL);
     return false;
 }
 
@@ -37,6 +38,7 @@ static bool take_decoding_orders(gwi_connection *connection)
     if (!layout)
         return true;
     gw_decoder_set_layout(connection->decoder, layout);
+    gwi_codec_expect_messages(&connection->decoder->codec);
     attempt->undecoded = true;
     if (gwi_inbox_push(&connection->inbox, (gwi_entry){GWI_ENTRY_LAYOUT, layout}))
         return true;
@@ -52,36 +54,67 @@ static bool is_barrier(const gwi_barriers *barriers, uint32_t command)
     return false;
 }
 
+static bool is_heartbeat(const gwi_connection *connection, const gw_packet *packet)
+{
+    return connection->heartbeat && packet->command == connection->heartbeat->server_command;
+}
+
+static bool awaits_replies(const gwi_connection *connection)
+{
+    const gwi_map *sent = connection->pairing.sent;
+    return sent[GWI_BY_FIELD].count || sent[GWI_BY_ID].count || sent[GWI_BY_COMMAND].count;
+}
+
 static uint8_t *frame_of(const gw_packet *packet)
 {
     return (uint8_t *)packet->body - packet->private_header_size;
 }
 
-static bool queue_copy(gwi_connection *connection)
+// For packets that follow each other in the block, up to `end`. They go as one entry, but a reply leaves the run, and
+// where only a splitter knows the end of a frame, each goes alone.
+static bool queue_frames(gwi_connection *connection, const gw_packet *packets, size_t count, uint8_t *end)
 {
-    gw_packet *copy = connection->decoder->rewritten;
-    if (!gwi_inbox_push(&connection->inbox, (gwi_entry){GWI_ENTRY_COPY, copy, (uint32_t)gw_buffer_capacity(copy), 1}))
-        return false;
-    connection->decoder->rewritten = NULL;
+    bool singly = count && (awaits_replies(connection) || !packets->private_format->length);
+    for (size_t first = 0, i = singly ? 0 : count - 1; i < count; i++) {
+        gwi_request *request = awaits_replies(connection) ? gwi_pairing_match(connection, &packets[i]) : NULL;
+        size_t stop = request ? i : i + 1;
+        if (!request && stop < count && packets->private_format->length)
+            continue;
+        uint8_t *start = frame_of(&packets[first]);
+        size_t size = (size_t)((stop < count ? frame_of(&packets[stop]) : end) - start);
+        bool queued = stop == first || gwi_inbox_push_frames(&connection->inbox, start, size, stop - first);
+        gw_packet *reply = request && queued ? gwi_packet_copy(&packets[i], connection->in_packets) : NULL;
+        if (request ? !gwi_pairing_deliver(connection, request, reply) : !queued)
+            return false;
+        first = i + 1;
+    }
     return true;
 }
 
-// Packets that follow each other in the block go as one entry, unless only a splitter knows where each ends.
-static bool queue_packets(gwi_connection *connection, const gw_packet *packets, size_t count, const uint8_t *end)
+static bool queue_rewritten(gwi_connection *connection)
+{
+    gw_packet *copy = connection->decoder->rewritten;
+    gwi_request *request = gwi_pairing_match(connection, copy);
+    if (!request &&
+        !gwi_inbox_push(&connection->inbox, (gwi_entry){GWI_ENTRY_COPY, copy, (uint32_t)gw_buffer_capacity(copy), 1}))
+        return false;
+    connection->decoder->rewritten = NULL;
+    return !request || gwi_pairing_deliver(connection, request, copy);
+}
+
+static bool queue_packets(gwi_connection *connection, const gw_packet *packets, size_t count)
 {
     gwi_inbox *inbox = &connection->inbox;
-    size_t in_block = count - (connection->decoder->rewritten != NULL),
-           run = packets->private_format->length ? in_block : 1;
-    if (in_block < count)
-        end -= connection->decoder->rewritten_size;
-    for (size_t i = 0; i < in_block; i += run) {
-        uint8_t *start = frame_of(&packets[i]);
-        if (!gwi_inbox_push_frames(inbox, start,
-                                   (size_t)((i + run < in_block ? frame_of(&packets[i + run]) : end) - start), run))
+    const gw_decoder *decoder = connection->decoder;
+    for (size_t i = 0; connection->heartbeat && i < count; i++)
+        if (is_heartbeat(connection, &packets[i]) && !gwi_liveness_hear_beat(connection, &packets[i]))
             return false;
-    }
-    if (in_block < count && !queue_copy(connection))
+    uint8_t *end = inbox->block + inbox->decoded;
+    if (decoder->rewritten ? !queue_frames(connection, packets, count - 1, end - decoder->rewritten_size) ||
+                                 !queue_rewritten(connection)
+                           : !queue_frames(connection, packets, count, end))
         return false;
+    connection->outcome.served |= !connection->desc->has_login;
     connection->attempt.at_barrier = is_barrier(&connection->attempt.barriers, packets[count - 1].command);
     return !connection->attempt.at_barrier || gwi_inbox_push(inbox, (gwi_entry){GWI_ENTRY_BARRIER});
 }
@@ -90,45 +123,63 @@ static gw_status decode(gwi_connection *connection)
 {
     gwi_attempt *attempt = &connection->attempt;
     gwi_inbox *inbox = &connection->inbox;
+    gw_decoder *decoder = connection->decoder;
     gw_packet packets[SCAN_PACKETS];
     gw_scan scan = {.packets = packets, .capacity = attempt->barriers.count ? 1 : SCAN_PACKETS};
     gw_status status = GW_OK;
-    size_t rewritten_bytes = 0;
-    while (!status && attempt->undecoded && !attempt->at_barrier && rewritten_bytes < REWRITTEN_BYTES_PER_STEP &&
-           !gwi_inbox_is_full(inbox)) {
+    for (size_t work = 0; !status && attempt->undecoded && !attempt->at_barrier && work < REWRITTEN_BYTES_PER_STEP &&
+                          !gwi_inbox_is_full(inbox);) {
         size_t left = inbox->filled - inbox->decoded;
-        status = gw_decoder_scan(connection->decoder, left ? inbox->block + inbox->decoded : NULL, left, &scan,
+        status = gw_decoder_scan(decoder, left ? inbox->block + inbox->decoded : NULL, left, &scan,
                                  &connection->report.error);
-        const gw_packet *rewritten = connection->decoder->rewritten;
-        rewritten_bytes += rewritten ? gw_buffer_capacity(rewritten) : 0;
+        bool inflating = gwi_decoder_is_busy(decoder);
+        work += inflating ? REWRITTEN_BYTES_PER_STEP : decoder->rewritten ? gw_buffer_capacity(decoder->rewritten) : 0;
         inbox->decoded += scan.used;
         attempt->needed = scan.needed;
-        attempt->undecoded = scan.used < left && (scan.count == scan.capacity || rewritten);
+        attempt->undecoded = scan.used < left && (scan.count == scan.capacity || decoder->rewritten || inflating);
         count(&connection->packets_received, scan.count);
-        if (scan.count && !queue_packets(connection, packets, scan.count, inbox->block + inbox->decoded))
+        if (scan.count && !queue_packets(connection, packets, scan.count))
             status = GW_ERROR_MEMORY;
     }
-    connection->has_news |= gwi_inbox_publish(inbox);
     return status;
+}
+
+static gw_status describe_unfinished(gwi_connection *connection, gw_error *cut)
+{
+    const gwi_inbox *inbox = &connection->inbox;
+    size_t size =
+        connection->attempt.state == GWI_OPEN && !connection->attempt.undecoded ? inbox->filled - inbox->decoded : 0;
+    return size ? gwi_decoder_truncated(connection->decoder, inbox->block + inbox->decoded, size, cut) : GW_OK;
+}
+
+void gwi_receive_mention_unfinished(gwi_connection *connection, gw_error *error)
+{
+    gw_error cut;
+    if (describe_unfinished(connection, &cut))
+        gwi_error_set(error, error->status, "%s, while waiting for the %s", error->message, cut.message);
 }
 
 static bool stream_ended(gwi_connection *connection, gwi_io result)
 {
     const gwi_attempt *attempt = &connection->attempt;
-    const gwi_inbox *inbox = &connection->inbox;
-    gw_error *error = &connection->report.error, cut;
-    bool clean = result == GWI_END && !attempt->write_failed;
-    if (attempt->ending < GWI_CLOSE && inbox->filled > inbox->decoded) {
-        gwi_decoder_truncated(connection->decoder, inbox->block + inbox->decoded, inbox->filled - inbox->decoded, &cut);
-        gwi_error_set(error, cut.status, "%s; %s", clean ? "the server closed the connection" : error->message,
-                      cut.message);
-        gwi_connection_end(connection, clean ? GW_CLOSE_PROTOCOL : GW_CLOSE_LOST);
-        return false;
-    }
-    if (clean)
+    gwi_report *report = &connection->report;
+    gw_error *error = &report->error, cut;
+    bool clean = result == GWI_END && (!attempt->write_failed || report->websocket_code);
+    gw_close_reason reason =
+        clean ? GW_CLOSE_BY_SERVER
+        : !attempt->write_failed && (error->status == GW_ERROR_CORRUPT || error->status == GW_ERROR_TOO_LARGE)
+            ? GW_CLOSE_PROTOCOL
+            : GW_CLOSE_LOST;
+    if (clean && (attempt->ending >= GWI_CLOSE || !report->websocket_code))
         gwi_error_set(error, GW_OK,
                       attempt->ending >= GWI_CLOSE ? "closed by the game" : "the server closed the connection");
-    gwi_connection_end(connection, clean ? GW_CLOSE_BY_SERVER : GW_CLOSE_LOST);
+    if (attempt->ending >= GWI_CLOSE) {
+        gwi_receive_mention_unfinished(connection, error);
+    } else if (reason != GW_CLOSE_PROTOCOL && describe_unfinished(connection, &cut)) {
+        gwi_error_set(error, cut.status, "%s; %s", error->message, cut.message);
+        reason = clean ? GW_CLOSE_PROTOCOL : reason;
+    }
+    gwi_connection_end(connection, reason);
     return false;
 }
 
@@ -139,30 +190,38 @@ static bool read_step(gwi_connection *connection, uint8_t *space, size_t capacit
         attempt->read_ended ? GWI_END : attempt->transport->calls->read(attempt->transport, space, capacity, size);
     if (result == GWI_DONE) {
         count(&connection->bytes_received, *size);
+        gwi_liveness_heard(connection);
         return true;
     }
     // A server that has only half-closed still gets what a closing client has queued.
-    attempt->read_ended = result == GWI_END;
-    bool still_sending = attempt->ending && !attempt->write_ended;
-    if (!attempt->write_failed && (result == GWI_AGAIN || (attempt->read_ended && still_sending)))
-        return false;
-    return stream_ended(connection, result);
+    bool still_sending = result == GWI_END && attempt->ending && !attempt->write_ended;
+    if (attempt->write_failed || (result != GWI_AGAIN && !still_sending))
+        return stream_ended(connection, result);
+    attempt->drained = true;
+    attempt->read_ended = still_sending;
+    if (still_sending && attempt->end_by == GWI_NEVER)
+        attempt->end_by = connection->now + connection->desc->close_timeout_ms * GWI_MS;
+    return false;
 }
 
 static bool read_and_decode(gwi_connection *connection)
 {
     gwi_attempt *attempt = &connection->attempt;
     gwi_inbox *inbox = &connection->inbox;
-    size_t capacity, size;
+    size_t capacity, size = 0;
     if (attempt->ending >= GWI_CLOSE) {
         uint8_t discarded[16 << 10];
-        attempt->undecoded = true;
-        return read_step(connection, discarded, sizeof discarded, &size);
+        bool more = read_step(connection, discarded, sizeof discarded, &size);
+        attempt->undecoded |= more && size; // what is in the block no longer tells where the stream stopped
+        return more;
     }
     if (!take_decoding_orders(connection))
         return fail(connection, GW_ERROR_MEMORY);
-    if (attempt->at_barrier || gwi_inbox_is_full(inbox))
+    if (attempt->at_barrier || gwi_inbox_is_full(inbox)) {
+        attempt->deaf = true;
+        attempt->liveness.timed_since = GWI_NEVER;
         return false;
+    }
     if (!attempt->undecoded) {
         uint8_t *space = gwi_inbox_space(inbox, attempt->needed, &capacity);
         if (!space)
@@ -180,6 +239,7 @@ static bool read_and_decode(gwi_connection *connection)
 bool gwi_receive_step(gwi_connection *connection)
 {
     gwi_attempt *attempt = &connection->attempt;
+    attempt->drained = false;
     bool more = read_and_decode(connection);
     // A connection that has gone quiet holds no block.
     bool quiet = attempt->shrink_at == GWI_NEVER || connection->now >= attempt->shrink_at;

@@ -10,6 +10,8 @@ gw_client_stats gw_client_get_stats(gw_client *client)
         .packets_unhandled = client->unhandled,
         .receive_queue_bytes = atomic_load(&inbox->written_bytes) - inbox->reader.bytes,
         .receive_queue_packets = atomic_load(&inbox->written_items) - inbox->reader.items,
+        .round_trip_us = atomic_load(&connection->round_trip_us),
+        .jitter_us = atomic_load(&connection->jitter_us),
         .blocks = gw_buffer_pool_get_stats(client->loop->blocks),
         .in_packets = gw_buffer_pool_get_stats(client->loop->in_packets),
         .out_packets = gw_buffer_pool_get_stats(client->loop->out_packets),

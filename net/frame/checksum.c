@@ -1,22 +1,41 @@
 #include "net/frame/checksum.h"
 
+enum {
+    SHA256_SIZE = 32
+};
+
 #ifdef GAMEWIRE_HAVE_OPENSSL
-#include <openssl/hmac.h>
+#include <openssl/evp.h>
 
 static const bool has_hmac = true;
 
-static bool hmac_sha256(const gw_layout *layout, const uint8_t *bytes, size_t size, uint8_t *digest)
+// Setting up the key costs several times as much as a small packet's HMAC, so it is done once.
+static bool hmac_sha256(gwi_codec *codec, const uint8_t *bytes, size_t size, uint8_t *digest)
 {
-    return HMAC(EVP_sha256(), layout->key, (int)layout->desc.key_size, bytes, size, digest, NULL) != NULL;
+    const gw_layout *layout = codec->desc.layout;
+    bool ready;
+    if (codec->hmac) {
+        ready = EVP_MAC_init(codec->hmac, NULL, 0, NULL);
+    } else {
+        EVP_MAC *method = EVP_MAC_fetch(NULL, "HMAC", NULL);
+        const OSSL_PARAM settings[] = {OSSL_PARAM_utf8_string("digest", "SHA256", 6), OSSL_PARAM_END};
+        codec->hmac = method ? EVP_MAC_CTX_new(method) : NULL;
+        EVP_MAC_free(method);
+        ready = codec->hmac && EVP_MAC_init(codec->hmac, layout->key, layout->desc.key_size, settings);
+    }
+    return ready && EVP_MAC_update(codec->hmac, bytes, size) && EVP_MAC_final(codec->hmac, digest, &size, SHA256_SIZE);
 }
 #else
 static const bool has_hmac = false;
 #define hmac_sha256(...) false
+#define EVP_MAC_CTX_free(context)
 #endif
 
-enum {
-    SHA256_SIZE = 32
-};
+void gwi_checksum_forget_key(gwi_codec *codec)
+{
+    EVP_MAC_CTX_free(codec->hmac);
+    codec->hmac = NULL;
+}
 
 const char *gwi_checksum_problem(const gw_layout *layout, const gwi_field *field)
 {
@@ -33,12 +52,13 @@ const char *gwi_checksum_problem(const gw_layout *layout, const gwi_field *field
     return is_number ? NULL : "this checksum has no `number` function, so give it a type such as bytes16";
 }
 
-gw_status gwi_checksum_write(const gw_layout *layout, const gwi_field *field, const uint8_t *bytes, size_t size,
+gw_status gwi_checksum_write(gwi_codec *codec, const gwi_field *field, const uint8_t *bytes, size_t size,
                              uint32_t command, uint8_t *to)
 {
+    const gw_layout *layout = codec->desc.layout;
     if (field->algorithm == GWI_HMAC_SHA256) {
         uint8_t digest[SHA256_SIZE] = {0};
-        if (!hmac_sha256(layout, bytes, size, digest))
+        if (!hmac_sha256(codec, bytes, size, digest))
             return GW_ERROR_MEMORY;
         // Bytes are cut as RFC 2104 says; an integer keeps the low bits, like every other checksum.
         gw_reader last = gw_reader_of(digest + SHA256_SIZE - 8, 8);

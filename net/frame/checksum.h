@@ -2,7 +2,7 @@
 #define GAMEWIRE_NET_FRAME_CHECKSUM_H
 
 #include "base/crc.h"
-#include "net/frame/layout.h"
+#include "net/frame/codec.h"
 #include <zlib.h>
 
 // Why the field cannot hold its checksum, or NULL.
@@ -17,7 +17,8 @@ GWI_INLINE uint64_t gwi_checksum_built_in(gwi_algorithm algorithm, const uint8_t
 }
 
 // Writes the field's checksum of `bytes` to `to`, as it stands on the wire.
-gw_status gwi_checksum_write(const gw_layout *layout, const gwi_field *field, const uint8_t *bytes, size_t size,
+gw_status gwi_checksum_write(gwi_codec *codec, const gwi_field *field, const uint8_t *bytes, size_t size,
                              uint32_t command, uint8_t *to);
+void gwi_checksum_forget_key(gwi_codec *codec);
 
 #endif

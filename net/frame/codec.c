@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "net/frame/checksum.h"
 
 void *gwi_codec_create(size_t size, bool encodes, size_t desc_size, const gw_codec_desc *desc, gw_error *error)
 {
@@ -33,12 +34,14 @@ void *gwi_codec_create(size_t size, bool encodes, size_t desc_size, const gw_cod
 void gwi_codec_destroy(gwi_codec *codec, size_t size)
 {
     gw_layout_release(codec->desc.layout);
+    gwi_checksum_forget_key(codec);
     gw_buffer_pool_destroy(codec->own_pool);
     gwi_release(&codec->desc.allocator, codec, size);
 }
 
 void gwi_codec_set_layout(gwi_codec *codec, gw_layout *layout)
 {
+    gwi_checksum_forget_key(codec);
     gwi_layout_retain(layout);
     gw_layout_release(codec->desc.layout);
     codec->desc.layout = layout;

@@ -2,6 +2,7 @@
 #ifndef GAMEWIRE_NET_FRAME_CODEC_H
 #define GAMEWIRE_NET_FRAME_CODEC_H
 
+#include "net/body/compress.h"
 #include "net/frame/layout.h"
 
 enum {
@@ -13,6 +14,7 @@ typedef struct gwi_codec {
     gw_codec_desc desc; // holds a reference to its layout
     gw_buffer_pool *own_pool;
     const gwi_format *format;
+    struct evp_mac_ctx_st *hmac; // keyed for the layout, once it has been needed
     bool encodes;
 } gwi_codec;
 
@@ -20,6 +22,14 @@ typedef struct gwi_codec {
 void *gwi_codec_create(size_t size, bool encodes, size_t desc_size, const gw_codec_desc *desc, gw_error *error);
 void gwi_codec_destroy(gwi_codec *codec, size_t size);
 void gwi_codec_set_layout(gwi_codec *codec, gw_layout *layout);
+
+// Makes a decoder expect a size before each frame of a layout that has no length.
+static inline void gwi_codec_expect_messages(gwi_codec *codec)
+{
+    const gw_layout *layout = codec->desc.layout;
+    if (gwi_layout_has_messages(layout, codec->desc.server))
+        codec->format = codec->desc.server ? layout->send_messages : layout->receive_messages;
+}
 
 // ---- Encoding ----
 
@@ -39,17 +49,46 @@ typedef struct gwi_draft {
     uint64_t request;
     uint32_t command;
     bool deflated;
+    bool is_final; // deflating has been tried
 } gwi_draft;
+
+static inline bool gwi_format_deflates(const gwi_format *format, const gwi_draft *packet)
+{
+    return format->compressed && !packet->deflated && !packet->is_final &&
+           packet->size > format->layout->desc.compress_above_bytes;
+}
+
+// Takes the deflated body in place of the packet's own, if that is a gain.
+void gwi_draft_prefer(gwi_draft *packet, const gwi_format *format, const gw_writer *deflated);
+
+static inline const gwi_format *gwi_encoder_format(const gw_encoder *encoder)
+{
+    return ((const gwi_codec *)encoder)->format;
+}
 
 // Whether a packet will fit its fields, as far as can be told before its turn comes.
 gw_status gwi_format_check(const gwi_format *format, const gwi_draft *packet, gw_error *error);
 gw_status gwi_encoder_write(gw_encoder *encoder, const gwi_draft *packet, uint64_t unix_ms, gw_writer *out,
                             gw_error *error);
 void gwi_encoder_patch(gw_encoder *encoder, const uint8_t *patch, size_t size);
-// For a new connection: the counter and the time start again.
+// For a new connection: back to the first layout, where the counter and the time start again.
 void gwi_encoder_restart(gw_encoder *encoder);
 
 // ---- Decoding ----
+
+// A packet that is being transformed and inflated, if its format is set.
+typedef struct gwi_rewrite {
+    gw_packet packet;
+    size_t frame_size, trailer_size;
+    const uint8_t *trailer;
+    gw_writer transformed, copy;
+    gwi_zlib_job *inflating;
+} gwi_rewrite;
+
+gw_status gwi_rewrite_begin(gw_decoder *decoder, const gw_packet *packet, size_t frame_size, bool compressed);
+// When it is finished, it sets the decoder's `rewritten`.
+gw_status gwi_rewrite_step(gw_decoder *decoder);
+void gwi_rewrite_end(gwi_rewrite *job);
 
 struct gw_decoder {
     gwi_codec codec;
@@ -57,11 +96,18 @@ struct gw_decoder {
     size_t seen, split;    // the splitter's progress in that frame, and its answer
     gw_packet *rewritten;  // the last packet, if a transform or inflating made a new one
     size_t rewritten_size; // of its frame on the wire
+    gwi_rewrite rewrite;
+    bool works_in_slices; // a scan may stop inside a large inflate; the frame must then stay where it is
     gw_writer fed;
     size_t fed_used;
     gw_packet current;
     gw_error failure;
 };
+
+static inline bool gwi_decoder_is_busy(const gw_decoder *decoder)
+{
+    return decoder->rewrite.packet.private_format != NULL;
+}
 
 // Describes an unfinished frame at the end of the stream.
 gw_status gwi_decoder_truncated(gw_decoder *decoder, const uint8_t *bytes, size_t size, gw_error *error);

@@ -30,10 +30,10 @@ GWI_COLD static gw_status locate_failure(gw_decoder *decoder, frame *f)
 static gw_reader peek(const gwi_format *format, const frame *f, size_t at, size_t width, uint8_t *scratch)
 {
     size_t size = at < f->available ? GWI_MIN(width, f->available - at) : 0;
-    if (!format->xor_size)
+    if (!format->xor_size || at < format->prefix_size)
         return gw_reader_of(size ? f->bytes + at : NULL, size);
     for (size_t i = 0; i < size; i++)
-        scratch[i] = f->bytes[at + i] ^ format->xor_key[(at + i) % format->xor_size];
+        scratch[i] = f->bytes[at + i] ^ format->xor_key[(at + i - format->prefix_size) % format->xor_size];
     return gw_reader_of(scratch, size);
 }
 
@@ -46,7 +46,11 @@ static gw_status find_body_size(gw_decoder *decoder, frame *f)
     size_t limit = decoder->codec.desc.max_body_bytes;
     uint64_t found = length ? f->numbers[length - format->fields] : f->available;
     int64_t others = gwi_length_overhead(format, &f->offsets);
-    if (found > INT64_MAX / 2 || (int64_t)found < others || (uint64_t)((int64_t)found - others) > limit)
+    // On the wire, a body at the limit may have grown a little by deflating or by a transform.
+    bool deflated = format->compressed && format->compressed < format->fields + format->body &&
+                    f->numbers[format->compressed - format->fields];
+    size_t wire_limit = limit + (deflated ? limit / 64 + 64 : 0) + format->layout->desc.transform_growth_bytes;
+    if (found > INT64_MAX / 2 || (int64_t)found < others || (uint64_t)((int64_t)found - others) > wire_limit)
         return gwi_wrong_length(&decoder->failure, length, found, others, limit);
     f->body_size = (size_t)((int64_t)found - others);
     f->size = f->offsets.of[format->body] + f->body_size + fixed[format->count] - fixed[format->body];
@@ -110,7 +114,7 @@ static gw_status verify(gw_decoder *decoder, const frame *f, uint32_t command)
                             (int64_t)f->numbers[i], (int64_t)(range_size + field->number));
         }
         uint8_t expected[GWI_BYTES_LIMIT], difference = 0;
-        if (gwi_checksum_write(format->layout, field, range, range_size, command, expected))
+        if (gwi_checksum_write(&decoder->codec, field, range, range_size, command, expected))
             return GWI_FAIL_MEMORY(&decoder->failure);
         for (size_t k = 0; k < field->width; k++) // in constant time, for an HMAC's sake
             difference |= expected[k] ^ found[k];
@@ -120,52 +124,15 @@ static gw_status verify(gw_decoder *decoder, const frame *f, uint32_t command)
     return GW_OK;
 }
 
-static gw_status transform(gw_decoder *decoder, gw_packet *packet, gw_writer *out)
+// The frame counts as whole only once its packet is ready.
+static gw_status go_on_rewriting(gw_decoder *decoder, frame *f, gw_packet *packet)
 {
-    const gw_layout_desc *hooks = &decoder->codec.desc.layout->desc;
-    gw_status status = hooks->decode_body(&packet->command, packet->body, packet->size, out, hooks->user);
-    status = status ? status : out->status;
-    if (!status && out->size > decoder->codec.desc.max_body_bytes)
-        status = GW_ERROR_TOO_LARGE;
-    packet->body = out->data;
-    packet->size = out->size;
-    return status ? GWI_FAIL(&decoder->failure, status, "decode_body failed: %s", gw_status_text(status)) : GW_OK;
-}
-
-// Builds a copy of the frame around its transformed and inflated body.
-static gw_status rewrite(gw_decoder *decoder, const frame *f, gw_packet *packet, bool compressed)
-{
-    const gw_codec_desc *desc = &decoder->codec.desc;
-    size_t header_size = packet->private_header_size, body_end = header_size + f->body_size;
-    gw_writer transformed = gw_writer_from(desc->pool), copy = gw_writer_from(desc->pool);
-    gw_status status = desc->layout->desc.decode_body ? transform(decoder, packet, &transformed) : GW_OK;
-    if (!status) {
-        gw_write_space(&copy, sizeof *packet);
-        gw_write_bytes(&copy, f->bytes, header_size);
-        if (compressed)
-            gw_write_inflated(&copy, packet->body, packet->size, desc->max_body_bytes);
-        else
-            gw_write_bytes(&copy, packet->body, packet->size);
-        packet->size = copy.size - sizeof *packet - header_size;
-        gw_write_bytes(&copy, f->bytes + body_end, f->size - body_end);
-        status = copy.status == GW_ERROR_TOO_LARGE
-                     ? GWI_FAIL(&decoder->failure, GW_ERROR_TOO_LARGE,
-                                "the body inflates to more than the limit of %zu bytes", desc->max_body_bytes)
-                 : copy.status == GW_ERROR_CORRUPT ? GWI_FAIL(&decoder->failure, GW_ERROR_CORRUPT,
-                                                              "compressed is 1, but the body is not one zlib stream")
-                 : copy.status                     ? GWI_FAIL_MEMORY(&decoder->failure)
-                                                   : GW_OK;
-    }
-    gw_writer_release(&transformed);
-    if (status) {
-        gw_writer_release(&copy);
-        return status;
-    }
-    packet->body = copy.data + sizeof *packet + header_size;
-    decoder->rewritten = memcpy(copy.data, packet, sizeof *packet);
-    decoder->rewritten_size = f->size;
-    gwi_layout_retain(desc->layout);
-    return GW_OK;
+    gw_status status = gwi_rewrite_step(decoder);
+    f->whole = decoder->rewritten != NULL;
+    f->size = decoder->rewrite.frame_size;
+    if (f->whole)
+        *packet = *decoder->rewritten;
+    return status;
 }
 
 static gw_status open_frame(gw_decoder *decoder, frame *f, gw_packet *packet)
@@ -185,18 +152,22 @@ static gw_status open_frame(gw_decoder *decoder, frame *f, gw_packet *packet)
     uint16_t header_size = f->offsets.of[format->body];
     *packet = (gw_packet){f->bytes + header_size, f->body_size, number_of(format, f, format->request),
                           (uint32_t)command,      header_size,  format};
-    return compressed || format->layout->desc.decode_body ? rewrite(decoder, f, packet, compressed) : GW_OK;
+    if (!compressed && !format->layout->desc.decode_body)
+        return GW_OK;
+    status = gwi_rewrite_begin(decoder, packet, f->size, compressed);
+    return status ? status : go_on_rewriting(decoder, f, packet);
 }
 
 // `delimited` says that the available bytes are exactly one frame.
 static gw_status decode_frame(gw_decoder *decoder, frame *f, gw_packet *packet, bool delimited)
 {
     size_t given = f->available;
-    gw_status status = walk(decoder, f);
+    bool resuming = gwi_decoder_is_busy(decoder);
+    gw_status status = resuming ? go_on_rewriting(decoder, f, packet) : walk(decoder, f);
     if (!status && delimited && (!f->whole || f->size != given))
         status = GWI_FAIL(&decoder->failure, GW_ERROR_CORRUPT, "the frame has %zu bytes, but its fields need %s", given,
                           f->whole ? "fewer" : "more");
-    if (!status && f->whole)
+    if (!status && f->whole && !resuming)
         status = open_frame(decoder, f, packet);
     if (status)
         return locate_failure(decoder, f);
@@ -260,7 +231,8 @@ gw_status gw_decoder_scan(gw_decoder *decoder, void *bytes, size_t size, gw_scan
         gwi_layout_check_stream(layout, &decoder->failure);
     while (!decoder->failure.status && !decoder->rewritten) {
         size_t before = scan->used;
-        if (format->quick.scan && size)
+        bool busy = gwi_decoder_is_busy(decoder);
+        if (format->quick.scan && size && !busy)
             format->quick.scan(format, decoder->codec.desc.max_body_bytes, bytes, size, scan);
         decoder->offset += scan->used - before;
         if (scan->count == scan->capacity || scan->used == size)
@@ -268,10 +240,10 @@ gw_status gw_decoder_scan(gw_decoder *decoder, void *bytes, size_t size, gw_scan
         frame f;
         begin_frame(&f, (uint8_t *)bytes + scan->used, size - scan->used);
         gw_packet *packet = &scan->packets[scan->count];
-        if (layout->desc.split ? split_frame(decoder, &f, packet) : decode_frame(decoder, &f, packet, false))
+        if (layout->desc.split && !busy ? split_frame(decoder, &f, packet) : decode_frame(decoder, &f, packet, false))
             break;
         if (!f.whole) {
-            scan->needed = f.size;
+            scan->needed = f.size > f.available ? f.size : 0; // a varint after the body leaves it open
             break;
         }
         scan->count++;
@@ -296,9 +268,11 @@ gw_status gwi_decoder_truncated(gw_decoder *decoder, const uint8_t *bytes, size_
     frame f = {.bytes = (uint8_t *)bytes, .available = size};
     if (format->length && !format->layout->desc.split && !decoder->failure.status && walk(decoder, &f))
         locate_failure(decoder, &f);
+    if (f.whole)
+        return GWI_FAIL(error, GW_ERROR_STATE, "whole frames are left; take them with gw_decoder_next first");
     if (!decoder->failure.status) {
         gwi_unfinished(&decoder->failure, format->length, number_of(format, &f, format->length), size,
-                       f.size ? f.size : decoder->split);
+                       f.size > size ? f.size : decoder->split);
         locate_failure(decoder, &f);
     }
     return result(decoder, error);
@@ -315,6 +289,7 @@ gw_decoder *gw_decoder_create_sized(size_t desc_size, const gw_codec_desc *desc,
 void gwi_decoder_restart(gw_decoder *decoder)
 {
     forget_rewritten(decoder);
+    gwi_rewrite_end(&decoder->rewrite);
     gw_writer_release(&decoder->fed);
     decoder->offset = decoder->seen = decoder->split = decoder->fed_used = 0;
     decoder->failure.status = GW_OK;

@@ -74,7 +74,8 @@ gw_status gwi_unfinished(gw_error *error, const gwi_field *length, uint64_t foun
 {
     if (!needed)
         return GWI_FAIL(error, GW_ERROR_TRUNCATED, "truncated after %zu bytes, before its size was known", size);
-    phrase hint = length ? suggest_byte_order(length, found, swapped(length, found) <= size) : (phrase){""};
+    phrase hint =
+        length ? suggest_byte_order(length, found, swapped(length, found) <= size && found > size) : (phrase){""};
     return GWI_FAIL(error, GW_ERROR_TRUNCATED, "truncated after %zu of its %zu bytes%s", size, needed, hint.text);
 }
 

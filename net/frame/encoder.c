@@ -6,7 +6,9 @@
 struct gw_encoder {
     gwi_codec codec;
     uint64_t counter, unix_ms;
-    uint8_t values[GWI_VALUES_LIMIT]; // of the game's own fields
+    uint8_t values[GWI_VALUES_LIMIT];       // of the game's own fields
+    gw_layout *first_layout;                // a reference
+    uint8_t first_values[GWI_VALUES_LIMIT]; // kept up to date for it, whatever the layouts in between lack
 };
 
 // What one frame will hold, and where.
@@ -50,7 +52,10 @@ gw_status gwi_patch_make(gwi_patch *patch, const gwi_format *format, const gw_fi
             return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the field %s takes `%s`", field->name,
                             field->type == GWI_BYTES ? "bytes" : "number");
         if (value->size > field->width || !fits(field, value->number))
-            return GWI_FAIL(error, GW_ERROR_TOO_LARGE, "the value does not fit the field %s", field->name);
+            return GWI_FAIL(
+                error, GW_ERROR_TOO_LARGE, "%" PRId64 " %s not fit the field %s, which holds up to %" PRIu64,
+                value->size ? (int64_t)value->size : (int64_t)value->number, value->size ? "bytes do" : "does",
+                field->name, value->size ? field->width : gwi_field_limit(field));
         gw_write_cstring(&out, field->name);
         gw_write_u16le(&out, signature(field));
         uint8_t *to = memset(gw_write_space(&out, value_size(field)), 0, value_size(field));
@@ -190,20 +195,23 @@ gw_status gwi_format_check(const gwi_format *format, const gwi_draft *packet, gw
     gw_status status = check_request(format, packet->request, error);
     if (!status && !transformed)
         status = check_command(format, packet->command, error);
-    if (status || (packet->size <= format->surely_fits_to && (transformed || packet->size >= format->surely_fits_from)))
+    size_t grown = packet->size + format->layout->desc.transform_growth_bytes;
+    if (status || (grown <= format->surely_fits_to && (transformed || grown >= format->surely_fits_from)))
         return status;
     plan frame;
-    return plan_frame(format, NULL, NULL, packet, &frame, error);
+    return plan_frame(format, NULL, NULL, &(gwi_draft){NULL, NULL, grown, 0, packet->request, packet->command}, &frame,
+                      error);
 }
 
-static gw_status seal(const gwi_format *format, const gwi_offsets *offsets, const gwi_draft *packet, uint8_t *bytes)
+static gw_status seal(gw_encoder *encoder, const gwi_offsets *offsets, const gwi_draft *packet, uint8_t *bytes)
 {
+    const gwi_format *format = encoder->codec.format;
     for (size_t i = 0; i < format->checksum_count; i++) {
         const gwi_field *field = &format->fields[format->checksums[i]];
-        gw_status status =
-            gwi_checksum_write(format->layout, field, bytes + gwi_position(format, offsets, field->first, packet->size),
-                               gwi_range_size(format, offsets, field, packet->size), packet->command,
-                               bytes + gwi_position(format, offsets, format->checksums[i], packet->size));
+        gw_status status = gwi_checksum_write(
+            &encoder->codec, field, bytes + gwi_position(format, offsets, field->first, packet->size),
+            gwi_range_size(format, offsets, field, packet->size), packet->command,
+            bytes + gwi_position(format, offsets, format->checksums[i], packet->size));
         if (status)
             return status;
     }
@@ -240,7 +248,7 @@ static gw_status write_frame(gw_encoder *encoder, const gwi_draft *packet, gw_wr
         else if (field->source != GWI_BODY && field->source != GWI_CHECKSUM)
             gwi_field_write(field, planned ? frame.numbers[i] : number_for(format, field, encoder, values, packet), to);
     }
-    if ((format->checksum_count || format->xor_size) && seal(format, offsets, packet, bytes)) {
+    if ((format->checksum_count || format->xor_size) && seal(encoder, offsets, packet, bytes)) {
         out->size -= size;
         return GWI_FAIL_MEMORY(error);
     }
@@ -267,25 +275,33 @@ static gw_status transform_and_write(gw_encoder *encoder, gwi_draft packet, gw_w
     return status;
 }
 
+void gwi_draft_prefer(gwi_draft *packet, const gwi_format *format, const gw_writer *deflated)
+{
+    if (deflated->status || !format->compressed || deflated->size >= packet->size ||
+        deflated->size < format->surely_fits_from)
+        return;
+    packet->body = deflated->data;
+    packet->size = deflated->size;
+    packet->deflated = true;
+}
+
+static gw_status write_packet(gw_encoder *encoder, const gwi_draft *packet, gw_writer *out, gw_error *error)
+{
+    return encoder->codec.desc.layout->desc.encode_body ? transform_and_write(encoder, *packet, out, error)
+                                                        : write_frame(encoder, packet, out, error);
+}
+
 gw_status gwi_encoder_write(gw_encoder *encoder, const gwi_draft *packet, uint64_t unix_ms, gw_writer *out,
                             gw_error *error)
 {
-    const gwi_format *format = encoder->codec.format;
-    const gw_layout_desc *hooks = &format->layout->desc;
     encoder->unix_ms = GWI_MAX(encoder->unix_ms, unix_ms);
-    if (!format->compressed || packet->deflated || packet->size <= hooks->compress_above_bytes)
-        return hooks->encode_body ? transform_and_write(encoder, *packet, out, error)
-                                  : write_frame(encoder, packet, out, error);
+    if (!gwi_format_deflates(encoder->codec.format, packet))
+        return write_packet(encoder, packet, out, error);
     gw_writer body = gw_writer_from(encoder->codec.desc.pool);
-    gw_write_deflated(&body, packet->body, packet->size);
     gwi_draft smaller = *packet;
-    if (!body.status && body.size < packet->size && body.size >= GWI_MIN(format->surely_fits_from, packet->size)) {
-        smaller.body = body.data;
-        smaller.size = body.size;
-        smaller.deflated = true;
-    }
-    gw_status status = hooks->encode_body ? transform_and_write(encoder, smaller, out, error)
-                                          : write_frame(encoder, &smaller, out, error);
+    gw_write_deflated(&body, packet->body, packet->size);
+    gwi_draft_prefer(&smaller, encoder->codec.format, &body);
+    gw_status status = write_packet(encoder, &smaller, out, error);
     gw_writer_release(&body);
     return status;
 }
@@ -308,23 +324,35 @@ gw_status gw_encoder_write(gw_encoder *encoder, const gw_outgoing *packet, uint6
 
 gw_encoder *gw_encoder_create_sized(size_t desc_size, const gw_codec_desc *desc, gw_error *error)
 {
-    return gwi_codec_create(sizeof(gw_encoder), true, desc_size, desc, error);
+    gw_encoder *encoder = gwi_codec_create(sizeof *encoder, true, desc_size, desc, error);
+    if (encoder)
+        encoder->first_layout = gwi_layout_retain(encoder->codec.desc.layout);
+    return encoder;
 }
 
 void gw_encoder_destroy(gw_encoder *encoder)
 {
-    if (encoder)
-        gwi_codec_destroy(&encoder->codec, sizeof *encoder);
+    if (!encoder)
+        return;
+    gw_layout_release(encoder->first_layout);
+    gwi_codec_destroy(&encoder->codec, sizeof *encoder);
+}
+
+static const gwi_format *format_in(const gw_encoder *encoder, const gw_layout *layout)
+{
+    return encoder->codec.desc.server ? layout->receive : layout->send;
 }
 
 void gwi_encoder_restart(gw_encoder *encoder)
 {
+    gw_encoder_set_layout(encoder, encoder->first_layout);
     encoder->counter = encoder->unix_ms = 0;
 }
 
 void gwi_encoder_patch(gw_encoder *encoder, const uint8_t *patch, size_t size)
 {
     patch_apply(encoder->codec.format, patch, size, encoder->values, NULL);
+    patch_apply(format_in(encoder, encoder->first_layout), patch, size, encoder->first_values, NULL);
 }
 
 gw_status gw_encoder_set_field(gw_encoder *encoder, const gw_field *field, gw_error *error)
@@ -336,16 +364,20 @@ gw_status gw_encoder_set_field(gw_encoder *encoder, const gw_field *field, gw_er
     return status;
 }
 
+static void carry_values(const gwi_format *from, const uint8_t *old_values, const gwi_format *to, uint8_t *values)
+{
+    for (const gwi_field *field = to->fields; field < to->fields + to->count; field++) {
+        const gwi_field *old = gwi_format_find(from, field->name);
+        if (old && signature(field) && signature(old) == signature(field))
+            memcpy(values + field->value_at, old_values + old->value_at, value_size(field));
+    }
+}
+
 void gw_encoder_set_layout(gw_encoder *encoder, gw_layout *layout)
 {
-    const gwi_format *before = encoder->codec.format,
-                     *after = encoder->codec.desc.server ? layout->receive : layout->send;
     uint8_t values[GWI_VALUES_LIMIT] = {0};
-    for (const gwi_field *field = after->fields; field < after->fields + after->count; field++) {
-        const gwi_field *old = gwi_format_find(before, field->name);
-        if (old && signature(field) && signature(old) == signature(field))
-            memcpy(values + field->value_at, encoder->values + old->value_at, value_size(field));
-    }
+    carry_values(format_in(encoder, encoder->first_layout), encoder->first_values, format_in(encoder, layout), values);
+    carry_values(encoder->codec.format, encoder->values, format_in(encoder, layout), values);
     memcpy(encoder->values, values, sizeof values);
     gwi_codec_set_layout(&encoder->codec, layout);
 }

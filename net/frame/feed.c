@@ -34,5 +34,8 @@ gw_status gw_decoder_next(gw_decoder *decoder, const gw_packet **packet, gw_erro
 gw_status gw_decoder_finish(gw_decoder *decoder, gw_error *error)
 {
     size_t left = decoder->fed.size - decoder->fed_used;
-    return left ? gwi_decoder_truncated(decoder, decoder->fed.data + decoder->fed_used, left, error) : GW_OK;
+    const gw_packet *none;
+    if (!left || decoder->failure.status)
+        return gw_decoder_next(decoder, &none, error);
+    return gwi_decoder_truncated(decoder, decoder->fed.data + decoder->fed_used, left, error);
 }

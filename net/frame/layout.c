@@ -58,7 +58,7 @@ static const char *expand_preset(const char *text, gw_error *error)
 {
     const char *rest = text;
     gw_text word = take_word(&rest);
-    if (*rest || gwi_text_is(word, "body"))
+    if (*rest || !word.size || gwi_text_is(word, "body"))
         return text;
     size_t nearest = 0;
     for (size_t i = 0; i < GWI_COUNT(presets); i++)
@@ -71,6 +71,22 @@ static const char *expand_preset(const char *text, gw_error *error)
                   "\"length:u16be command:u16be body\"",
                   word.data - text + 1, (int)GWI_MIN(word.size, 40), word.data, presets[nearest].name);
     return NULL;
+}
+
+static gw_status parse_format(gw_layout *layout, gwi_format *format, const char **cursor, gwi_format **messages,
+                              gw_error *error)
+{
+    const char *again = *cursor;
+    format->layout = layout;
+    gw_status status = gwi_format_parse(format, cursor, error);
+    if (status || format->length || layout->desc.split)
+        return status;
+    *messages = gwi_create(&layout->desc.allocator, sizeof **messages, error);
+    if (!*messages)
+        return GW_ERROR_MEMORY;
+    (*messages)->layout = layout;
+    (*messages)->prefix_size = sizeof(uint32_t);
+    return gwi_format_parse(*messages, &again, error);
 }
 
 static gw_status parse_directions(gw_layout *layout, size_t format_count, gw_error *error)
@@ -87,16 +103,19 @@ static gw_status parse_directions(gw_layout *layout, size_t format_count, gw_err
             return GWI_FAIL(error, GW_ERROR_SYNTAX,
                             "layout, column %td: two directions are written \"send FIELDS; receive FIELDS\"",
                             word.data - layout->desc.text + 1);
-        layout->formats[i].layout = layout;
-        if (direction)
-            *direction = &layout->formats[i];
-        else
-            layout->send = layout->receive = layout->formats;
         cursor = direction ? cursor : start;
-        gw_status status = gwi_format_parse(&layout->formats[i], &cursor, error);
+        gwi_format *format = &layout->formats[i], *messages = NULL;
+        gw_status status = parse_format(layout, format, &cursor, &messages, error);
+        if (direction != &layout->receive) {
+            layout->send = format;
+            layout->send_messages = messages;
+        }
+        if (direction != &layout->send) {
+            layout->receive = format;
+            layout->receive_messages = messages;
+        }
         if (status)
             return status;
-        gwi_quick_prepare(&layout->formats[i]);
         cursor += *cursor == ';';
     }
     cursor += strspn(cursor, GWI_SPACES);
@@ -146,8 +165,12 @@ gw_layout *gwi_layout_retain(gw_layout *layout)
 
 void gw_layout_release(gw_layout *layout)
 {
-    if (layout && atomic_fetch_sub(&layout->references, 1) == 1)
-        gwi_release(&layout->desc.allocator, layout, layout->allocated);
+    if (!layout || atomic_fetch_sub(&layout->references, 1) != 1)
+        return;
+    if (layout->send_messages != layout->receive_messages)
+        gwi_release(&layout->desc.allocator, layout->send_messages, sizeof(gwi_format));
+    gwi_release(&layout->desc.allocator, layout->receive_messages, sizeof(gwi_format));
+    gwi_release(&layout->desc.allocator, layout, layout->allocated);
 }
 
 gw_status gwi_layout_check_stream(const gw_layout *layout, gw_error *error)

@@ -70,6 +70,7 @@ typedef struct gwi_format {
     const gwi_field *length, *command, *request, *compressed; // NULL if absent
     uint8_t count, body;
     bool has_varint;
+    uint8_t prefix_size;                // of a first field that is not on the wire; see gw_layout
     gwi_offsets offsets;                // as if varints took no room
     uint8_t checksums[GWI_FIELD_LIMIT]; // each after those that it covers
     uint8_t checksum_count;
@@ -85,6 +86,9 @@ struct gw_layout {
     atomic_size_t references;
     size_t allocated;
     gwi_format *send, *receive; // the same one if the directions are alike
+    // Where a direction has no length: itself behind a u32le one. A transport that knows where messages end writes that
+    // length before each, and the same decoder serves.
+    gwi_format *send_messages, *receive_messages;
     uint8_t key[GWI_KEY_LIMIT];
     gwi_format formats[]; // and then the text
 };
@@ -93,6 +97,12 @@ gw_layout *gwi_layout_retain(gw_layout *layout);
 // Refuses a layout whose frames have no end on a byte stream.
 gw_status gwi_layout_check_stream(const gw_layout *layout, gw_error *error);
 
+// Whether a WebSocket carries one packet in each message, and not a byte stream.
+static inline bool gwi_layout_has_messages(const gw_layout *layout, bool server)
+{
+    return server ? layout->send_messages : layout->receive_messages;
+}
+
 // Parses the fields that start at `*cursor`, up to a ';' or the end of the layout's text.
 gw_status gwi_format_parse(gwi_format *format, const char **cursor, gw_error *error);
 const gwi_field *gwi_format_find(const gwi_format *format, const char *name);
@@ -100,6 +110,8 @@ const gwi_field *gwi_format_find(const gwi_format *format, const char *name);
 // Masks or unmasks a frame.
 GWI_INLINE void gwi_format_xor(const gwi_format *format, uint8_t *bytes, size_t size)
 {
+    bytes += format->prefix_size;
+    size -= format->prefix_size;
     size_t turn = 0, key_size = format->xor_size, advance = format->xor_advance;
     for (; size >= GWI_XOR_STEP; bytes += GWI_XOR_STEP, size -= GWI_XOR_STEP) {
         uint64_t words[GWI_XOR_STEP / 8], key[GWI_XOR_STEP / 8];

@@ -89,12 +89,14 @@ static bool parse_type(parser *p, gwi_field *field)
     } else if (gwi_text_is(type, nearest) && gwi_scan_number(&digits, &width)) {
         width /= 8;
         field->is_signed = *nearest == 'i';
+    } else if (!type.size) {
+        return REFUSE(p, type.data, "expected a type right after the colon, with no space, as in length:u16be");
     } else if (type.size == 3 && gwi_digit(type.data[1]) < 10 && gwi_digit(type.data[2]) < 10) {
         return REFUSE(p, type.data, "\"%.3s\" needs a byte order: %.3sle or %.3sbe", type.data, type.data, type.data);
     } else {
         return REFUSE(p, type.data,
                       "there is no type \"%.*s\"; did you mean %s? Types look like u8, u16le, i32be, varint and bytes4",
-                      QUOTED(type), type.size ? nearest : "u16be");
+                      QUOTED(type), gwi_text_distance(type, nearest) <= 2 ? nearest : "u16be");
     }
     field->width = (uint16_t)width;
     field->big_endian = field->type == GWI_BYTES || strstr(nearest, "be");
@@ -128,6 +130,8 @@ static bool parse_range(parser *p, size_t index)
 static bool parse_keyword(parser *p, gwi_field *field)
 {
     gw_text word = take_name(p);
+    if (!word.size)
+        return REFUSE(p, p->at, "expected a value right after the =; text is written in hex, as in bytes2=0x4757");
     const gw_layout_desc *desc = &p->format->layout->desc;
     for (size_t i = 0; i < desc->checksum_count; i++) {
         if (desc->checksums[i].name && gwi_text_is(word, desc->checksums[i].name)) {
@@ -233,7 +237,7 @@ static bool parse_field(parser *p)
         return REFUSE(p, name.data, "there are more than %d fields; join some into one bytesN", GWI_FIELD_LIMIT);
     gwi_field *field = &format->fields[format->count];
     if (!name.size || gwi_digit(*name.data) < 10 || gw_text_copy(name, field->name, sizeof field->name))
-        return REFUSE(p, name.data, "expected a name of up to %d letters, digits and _, as in length:u16be",
+        return REFUSE(p, name.data, "expected a name of up to %d letters, digits and _; a field has no spaces inside",
                       GWI_NAME_LIMIT);
     if (gwi_format_find(format, field->name))
         return REFUSE(p, name.data, "%s appears twice; remove or rename one", field->name);
@@ -362,7 +366,15 @@ static bool parse_fields(parser *p)
 gw_status gwi_format_parse(gwi_format *format, const char **cursor, gw_error *error)
 {
     parser p = {.format = format, .at = *cursor, .error = error};
+    if (format->prefix_size) {
+        format->fields[0] =
+            (gwi_field){"the message's size", .source = GWI_SIZE, .width = format->prefix_size, .mask = UINT32_MAX};
+        format->length = format->fields;
+        format->offsets.of[++format->count] = format->prefix_size;
+    }
     bool parsed = parse_fields(&p);
     *cursor = p.at;
+    if (parsed)
+        gwi_quick_prepare(format);
     return parsed ? GW_OK : GW_ERROR_SYNTAX;
 }

@@ -92,8 +92,9 @@ GWI_INLINE void scan_frames(const gwi_format *format, size_t max_body, uint8_t *
     const size_t margin = fields_size + GWI_LOAD_SIZE + (work & VARINT_LENGTH ? 4 : 0);
     const uint64_t others = quick->others, largest = GWI_MIN(max_body, quick->largest_body);
     const bool big_endian = work & BIG_ENDIAN_LENGTH;
-    const uint64_t key =
-        work & MASKED ? gwi_load(format->xor_key + length.place.offset % format->xor_size, big_endian) : 0;
+    const uint64_t key = work & MASKED && !format->prefix_size
+                             ? gwi_load(format->xor_key + length.place.offset % format->xor_size, big_endian)
+                             : 0;
     if (size - scan->used < margin)
         return;
     uint8_t *frame = bytes + scan->used, *last = bytes + size - margin;

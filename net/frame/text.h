@@ -46,6 +46,15 @@ static inline bool gwi_scan_number(const char **cursor, uint64_t *number)
     return *cursor > start;
 }
 
+// Makes a peer's words safe for a message or a header: cut to fit, and with no control characters.
+static inline void gwi_text_printable(gw_text text, char *buffer, size_t capacity)
+{
+    size_t size = text.size < capacity ? text.size : capacity - 1;
+    for (size_t i = 0; i < size; i++)
+        buffer[i] = (char)((uint8_t)text.data[i] < ' ' || text.data[i] == 0x7f ? '?' : text.data[i]);
+    buffer[size] = 0;
+}
+
 // How many letters must be added, dropped or changed to make `word`, which has at most 31, from `text`.
 static inline size_t gwi_text_distance(gw_text text, const char *word)
 {

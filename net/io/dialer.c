@@ -75,9 +75,9 @@ static void note_failure(gwi_dialer *dialer, size_t index, int os_error, gwi_rep
     // A refusal says more than the "no route" of a family that this network lacks.
     if (report->error.status == GW_ERROR_REFUSED)
         return;
-    gwi_address_text(&dialer->addresses.items[index], report->address);
+    gwi_address_text(&dialer->addresses.items[index], report->peer.address);
     report->os_error = os_error;
-    gwi_error_set(&report->error, gwi_socket_status(os_error), "cannot connect to %s: %s", report->address,
+    gwi_error_set(&report->error, gwi_socket_status(os_error), "cannot connect to %s: %s", report->peer.address,
                   gwi_os_error(os_error).text);
 }
 
@@ -96,13 +96,13 @@ static void start_attempt(gwi_dialer *dialer, uint64_t now, gwi_report *report)
     if (failure)
         note_failure(dialer, index, failure, report);
     else if (!report->error.status)
-        gwi_address_text(&dialer->addresses.items[index], report->address);
+        gwi_address_text(&dialer->addresses.items[index], report->peer.address);
 }
 
 gwi_io gwi_dialer_step(gwi_dialer *dialer, uint64_t now, gwi_report *report, gwi_socket *connected)
 {
-    report->waiting = "the name to resolve";
     if (dialer->resolver) {
+        report->waiting = "the name to resolve";
         if (!gwi_resolver_result(dialer->resolver, &dialer->addresses, &report->error))
             return GWI_AGAIN;
         gwi_resolver_release(dialer->resolver);
@@ -115,7 +115,7 @@ gwi_io gwi_dialer_step(gwi_dialer *dialer, uint64_t now, gwi_report *report, gwi
         int result = dialer->attempts[i] == GWI_NO_SOCKET ? GWI_WOULD_BLOCK : gwi_socket_connected(dialer->attempts[i]);
         if (result == 0) {
             *report = (gwi_report){.deadline = GWI_NEVER};
-            gwi_address_text(&dialer->addresses.items[i], report->address);
+            gwi_address_text(&dialer->addresses.items[i], report->peer.address);
             *connected = take_attempt(dialer, i);
             return GWI_DONE;
         }

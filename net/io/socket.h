@@ -41,7 +41,17 @@ int gwi_socket_accept(gwi_socket listener, gwi_socket *opened);
 int gwi_socket_receive(gwi_socket from, void *bytes, size_t capacity, size_t *size);
 int gwi_socket_send(gwi_socket to, const void *bytes, size_t size, size_t *sent);
 int gwi_socket_half_close(gwi_socket connected);
+// How many of the bytes that it has taken the system has not yet put on the wire.
+size_t gwi_socket_backlog(gwi_socket connected);
 void gwi_socket_close(gwi_socket opened, bool reset);
+
+typedef struct gwi_tuning {
+    uint32_t dead_after_ms; // of silence from the peer's TCP
+    bool probing;           // ask at once, and give up within seconds
+    bool short_backlog;     // leave unsent bytes with us, where they can still be replaced
+} gwi_tuning;
+
+void gwi_socket_tune(gwi_socket connected, gwi_tuning tuning);
 
 enum {
     GWI_READABLE = 1,

@@ -12,7 +12,7 @@ static gwi_io outcome(gwi_tcp *tcp, int os_error, const char *doing)
         return os_error ? GWI_AGAIN : GWI_DONE;
     gwi_report *report = tcp->transport.report;
     report->os_error = os_error;
-    gwi_error_set(&report->error, gwi_socket_status(os_error), "cannot %s %s: %s", doing, report->address,
+    gwi_error_set(&report->error, gwi_socket_status(os_error), "cannot %s %s: %s", doing, report->peer.address,
                   gwi_os_error(os_error).text);
     tcp->ready = BOTH_WAYS;
     return GWI_FAILED;
@@ -51,8 +51,9 @@ static gwi_io tcp_write(gwi_transport *self, const uint8_t *bytes, size_t size, 
     return outcome(tcp, failure, "write to");
 }
 
-static gwi_io tcp_half_close(gwi_transport *self)
+static gwi_io tcp_half_close(gwi_transport *self, const gwi_farewell *farewell)
 {
+    (void)farewell;
     gwi_tcp *tcp = (gwi_tcp *)self;
     return outcome(tcp, gwi_socket_half_close(tcp->socket), "write to");
 }
@@ -96,4 +97,15 @@ void gwi_tcp_watch(gwi_tcp *tcp)
     // The kernel is short of memory. Until it has some, ask the socket itself now and then.
     tcp->ready = BOTH_WAYS;
     gwi_task_set_deadline(tcp->task, gwi_reactor_now(tcp->task->reactor) + 10 * GWI_MS);
+}
+
+void gwi_tcp_tune(gwi_tcp *tcp, gwi_tuning tuning)
+{
+    const gwi_tuning *old = &tcp->tuning;
+    if (!tcp->task || tcp->socket == GWI_NO_SOCKET ||
+        (old->dead_after_ms == tuning.dead_after_ms && old->probing == tuning.probing &&
+         old->short_backlog == tuning.short_backlog))
+        return;
+    tcp->tuning = tuning;
+    gwi_socket_tune(tcp->socket, tuning);
 }

@@ -10,6 +10,7 @@ typedef struct gwi_tcp {
     gwi_dialer *dialer; // until there is a socket
     gwi_socket socket;
     unsigned ready, watched;
+    gwi_tuning tuning;
 } gwi_tcp;
 
 // Takes over a dialer or a connected socket.
@@ -17,5 +18,7 @@ gwi_transport *gwi_tcp_init(gwi_tcp *tcp, gwi_task *task, gwi_report *report, gw
 // The task calls these two before and after it uses the transport.
 void gwi_tcp_take_events(gwi_tcp *tcp);
 void gwi_tcp_watch(gwi_tcp *tcp);
+// Costs nothing if the tuning has not changed.
+void gwi_tcp_tune(gwi_tcp *tcp, gwi_tuning tuning);
 
 #endif

@@ -50,5 +50,38 @@ gw_status gwi_url_parse(gwi_url *url, const char *text, bool listening, gw_error
     if (url->websocket ? !strchr("/?", *at) || strchr(at, '#') : *at && strcmp(at, "/") != 0)
         return refuse(text, url->websocket ? "is not of the form ws://host:port/path?query" : "goes on after its port",
                       error);
+#ifndef GAMEWIRE_HAVE_OPENSSL
+    if (url->secure || url->websocket)
+        return GWI_FAIL(error, GW_ERROR_UNSUPPORTED, "%s needs OpenSSL, and this gamewire was built without it",
+                        url->secure ? "TLS" : "WebSocket");
+#endif
+    return GW_OK;
+}
+
+#define TOKEN_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!#$%&'*+-.^_`|~"
+
+gw_status gwi_header_check(const char *line, gw_error *error)
+{
+    static const char *const ours[] = {"Host", "Upgrade", "Connection", "Content-Length", "Transfer-Encoding"};
+    gw_text name = {line, strspn(line, TOKEN_LETTERS)};
+    int shown = (int)GWI_MIN(name.size, 60); // not the value, which may be a secret
+    bool is_line = name.size && line[name.size] == ':';
+    for (const char *letter = line; *letter; letter++)
+        is_line &= *letter == '\t' || ((unsigned char)*letter >= ' ' && *letter != 0x7f);
+    if (!is_line)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the header that starts \"%.*s\" is not one line of NAME: VALUE",
+                        shown, line);
+    bool is_ours = name.size > 14 && gwi_text_is((gw_text){line, 14}, "Sec-WebSocket-");
+    for (size_t i = 0; i < GWI_COUNT(ours); i++)
+        is_ours |= gwi_text_is(name, ours[i]);
+    return is_ours ? GWI_FAIL(error, GW_ERROR_ARGUMENT, "the header %.*s belongs to the handshake itself", shown, line)
+                   : GW_OK;
+}
+
+gw_status gwi_protocols_check(const char *list, gw_error *error)
+{
+    if (list[strspn(list, TOKEN_LETTERS ", ")] || strlen(list) > GWI_URL_LIMIT)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT,
+                        "websocket_protocols is not a list of plain names with commas between");
     return GW_OK;
 }

@@ -15,7 +15,12 @@ typedef struct gwi_url {
     char host[GWI_HOST_LIMIT + 1];
 } gwi_url;
 
-// Takes SCHEME://HOST:PORT, or HOST:PORT for TCP. Only a listener may ask for port 0.
+// Refuses a scheme that this build lacks. Takes SCHEME://HOST:PORT, or HOST:PORT for TCP. Only a listener may ask for
+// port 0.
 gw_status gwi_url_parse(gwi_url *url, const char *text, bool listening, gw_error *error);
+
+// What else the game puts into a WebSocket's handshake. None of it can add a line.
+gw_status gwi_header_check(const char *line, gw_error *error);
+gw_status gwi_protocols_check(const char *list, gw_error *error);
 
 #endif

@@ -13,7 +13,8 @@ class Framing(unittest.TestCase):
                 check_reversal(f"127.0.0.1:{port}", layout, 0, largest)
 
     def test_twisted(self):
-        for name, layout, largest in [("Int16StringReceiver", "skynet", 65535), ("Int32StringReceiver", "sfml", 1 << 20)]:
+        cases = [("Int16StringReceiver", "skynet", 65535), ("Int32StringReceiver", "sfml", 1 << 20)]
+        for name, layout, largest in cases:
             with self.subTest(layout), running("/usr/bin/python3", HERE / "reverse_twisted.py", name) as port:
                 check_reversal(f"127.0.0.1:{port}", layout, 0, largest)
 

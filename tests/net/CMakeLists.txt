@@ -1,8 +1,13 @@
-add_library(net_fixture STATIC fixture.c)
+add_library(net_fixture STATIC fixture.c life.c wire.c)
 gamewire_defaults(net_fixture)
 target_link_libraries(net_fixture PUBLIC test_support gamewire::net gamewire::io gamewire::server)
 
-foreach(name body closing dispatch frames layouts memory parts roundtrip sending streams)
+foreach(name body closing dispatch frames layouts memory parts requests roundtrip sending simulation staying streams)
     gamewire_test(${name} LINK net_fixture)
 endforeach()
 gamewire_test(process LINK net_fixture -Wl,--wrap=getaddrinfo,--wrap=freeaddrinfo)
+
+if(GAMEWIRE_WITH_OPENSSL)
+    gamewire_test(tls LINK net_fixture)
+    gamewire_test(websocket LINK net_fixture)
+endif()

@@ -37,7 +37,7 @@ int tear_down(void **state)
     return leaked != 0;
 }
 
-GWI_PRINTF(2, 3) static void tell(fixture *f, const char *format, ...)
+void tell(fixture *f, const char *format, ...)
 {
     size_t length = strlen(f->story);
     if (length && length < sizeof f->story - 1)
@@ -67,6 +67,10 @@ static void record_event(gw_client *client, const gw_client_event *event, void *
     f->writables += event->type == GW_CLIENT_WRITABLE;
     if (event->type == GW_CLIENT_CLOSED)
         f->closed = *event;
+    if (event->type == GW_CLIENT_CONNECTED)
+        f->opened = *event;
+    if (event->type == GW_CLIENT_RECONNECTING)
+        tell(f, "retry-%u", (f->retry = *event).attempt);
     if (event->type == GW_CLIENT_UNHANDLED)
         tell(f, "unhandled-%u", event->command);
     if (event->type == GW_CLIENT_CONNECTED || event->type == GW_CLIENT_CLOSED)
@@ -93,13 +97,19 @@ void idle_once(fixture *f)
     gwi_reactor_run(reactor, GWI_NEVER);
 }
 
-void create_client(fixture *f, gw_client_desc desc)
+gw_client_desc describe_client(fixture *f, gw_client_desc desc)
 {
     desc.layout = desc.layout || desc.custom_layout ? desc.layout : "leaf";
     desc.threadless = f->threadless;
     desc.allocator = test_allocator(&f->heap);
     desc.on_event = record_event;
     desc.user = f;
+    return desc;
+}
+
+void create_client(fixture *f, gw_client_desc desc)
+{
+    desc = describe_client(f, desc);
     gw_error error;
     f->client = gw_client_create(&desc, &error);
     if (!f->client)

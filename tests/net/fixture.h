@@ -18,7 +18,7 @@ typedef struct fixture {
     char url[64];
     char story[4096];
     size_t packets, bytes, connects, closes, writables;
-    gw_client_event closed;
+    gw_client_event opened, closed, retry; // the last of each
     void (*also_on_event)(struct fixture *f, const gw_client_event *event);
 } fixture;
 
@@ -50,6 +50,8 @@ int tear_down(void **state);
 void poll_once(fixture *f);
 void idle_once(fixture *f);
 
+GWI_PRINTF(2, 3) void tell(fixture *f, const char *format, ...);
+gw_client_desc describe_client(fixture *f, gw_client_desc desc);
 // The layout is "leaf" unless the descriptor has one.
 void create_client(fixture *f, gw_client_desc desc);
 size_t destroy_client(fixture *f);

@@ -195,6 +195,19 @@ TEST(only_the_compressed_field_says_that_a_body_is_compressed)
     check_frame(make_layout("length:u8 compressed:u8 body"), false, packet, 0, "0a00789c4b040000620062");
 }
 
+TEST(finishing_with_a_whole_frame_left_loses_nothing)
+{
+    gw_layout *layout = make_layout("skynet");
+    gw_decoder *decoder = gw_decoder_create(&(gw_codec_desc){.layout = layout}, NULL);
+    const gw_packet *packet;
+    assert_ok(gw_decoder_feed(decoder, BYTES("\0\1a\0")));
+    assert_status(gw_decoder_finish(decoder, NULL), GW_ERROR_STATE);
+    assert_true(gw_decoder_next(decoder, &packet, NULL) == GW_OK && packet);
+    assert_status(gw_decoder_finish(decoder, NULL), GW_ERROR_TRUNCATED);
+    gw_decoder_destroy(decoder);
+    gw_layout_release(layout);
+}
+
 TEST(a_message_is_one_frame_and_a_varint_may_be_padded)
 {
     gw_layout *layout = make_layout("command:varint body");
@@ -219,6 +232,7 @@ int main(void)
         cmocka_unit_test(a_transform_carries_the_command_and_comes_before_lengths_and_checksums),
         cmocka_unit_test(a_splitter_sees_each_byte_once_and_is_held_to_the_limit),
         cmocka_unit_test(only_the_compressed_field_says_that_a_body_is_compressed),
+        cmocka_unit_test(finishing_with_a_whole_frame_left_loses_nothing),
         cmocka_unit_test(a_message_is_one_frame_and_a_varint_may_be_padded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -77,6 +77,20 @@ CLIENT_TEST(the_connect_deadline_covers_the_lookup)
     assert_true(gw_net_wait_for_lookups(20000));
 }
 
+CLIENT_TEST(a_game_that_stalls_while_the_name_resolves_still_connects)
+{
+    listen_on(f, answers[0] = "127.0.0.1", 1);
+    answer_ports[0] = f->port;
+    answers[1] = NULL;
+    lookup_started = false;
+    create_client(f, (gw_client_desc){.connect_timeout_ms = 300});
+    assert_ok(gw_client_connect(f->client, "game.test:1", NULL));
+    gw_client_poll(f->client, 0);
+    poll(NULL, 0, 400);
+    POLL_UNTIL(f, f->connects || f->closes);
+    assert_int_equal(f->connects, 1);
+}
+
 CLIENT_TEST(an_unknown_name_is_named)
 {
     create_client(f, (gw_client_desc){0});
@@ -207,6 +221,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_BOTH_MODES(destroy_does_not_wait_for_a_lookup_but_a_plugin_can),
         IN_BOTH_MODES(the_connect_deadline_covers_the_lookup),
+        IN_BOTH_MODES(a_game_that_stalls_while_the_name_resolves_still_connects),
         IN_BOTH_MODES(an_unknown_name_is_named),
         IN_BOTH_MODES(a_silent_address_does_not_hold_up_the_other_family),
         IN_BOTH_MODES(a_silent_server_times_out),

@@ -163,7 +163,26 @@ CLIENT_TEST(a_body_that_fits_only_when_deflated_is_sent)
     assert_ok(gw_client_send(f->client, 0, zeros, 5000));
     POLL_UNTIL(f, f->packets == 2);
     assert_int_equal(f->bytes, sizeof zeros + 5000);
-    assert_in_range(gw_client_get_stats(f->client).bytes_sent, 10, 500);
+    assert_in_range(gw_client_get_stats(f->client).bytes_sent, 10, 2000);
+}
+
+CLIENT_TEST(a_large_body_is_deflated_and_inflated_over_many_short_polls)
+{
+    enum {
+        SIZE = 4 << 20
+    };
+    static uint8_t body[SIZE];
+    for (uint64_t i = 0, seed = 5; i < SIZE; i += 64)
+        body[i] = (uint8_t)random_next(&seed);
+    start_with_server(f, (gw_client_desc){.layout = "length:u32le compressed:u8 body end:u8=9"}, (gw_server_desc){0});
+    assert_ok(gw_client_send(f->client, 0, body, SIZE));
+    size_t polls = 0;
+    if (f->threadless)
+        WAIT_UNTIL(gw_client_get_stats(f->client).packets_sent, (polls++, gw_client_poll(f->client, 0)));
+    assert_true(!f->threadless || polls > 50);
+    POLL_UNTIL(f, f->packets);
+    assert_int_equal(f->bytes, SIZE);
+    assert_true(gw_client_get_stats(f->client).bytes_received < SIZE / 4);
 }
 
 int main(void)
@@ -178,6 +197,7 @@ int main(void)
         IN_BOTH_MODES(a_body_is_written_in_place_and_a_failed_writer_sends_nothing),
         IN_BOTH_MODES(the_games_fields_are_set_for_good_or_for_one_packet),
         IN_BOTH_MODES(a_body_that_fits_only_when_deflated_is_sent),
+        IN_BOTH_MODES(a_large_body_is_deflated_and_inflated_over_many_short_polls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -85,13 +85,51 @@ CLIENT_TEST(the_limit_holds_after_inflating)
     assert_ok(gw_client_connect(f->client, f->url, NULL));
     POLL_UNTIL(f, f->connects == 2);
     accept_peer(f);
-    uint8_t frame[400] = {0, 0, 0, 0, 1};
+    uint8_t frame[1000] = {0, 0, 0, 0, 1};
     gw_writer body = gw_writer_of(frame + 5, sizeof frame - 5);
     gw_write_deflated(&body, zeros, sizeof zeros);
     frame[0] = (uint8_t)(body.size + 1);
+    frame[1] = (uint8_t)((body.size + 1) >> 8);
     peer_write(f, frame, body.size + 5);
     POLL_UNTIL(f, f->closes == 2);
     assert_contains(f->closed.error.message, "inflates to more than the limit of 100000");
+}
+
+CLIENT_TEST(a_varint_after_the_body_may_straddle_any_block)
+{
+    static uint8_t frame[400000];
+    start(f, (gw_client_desc){.layout = "length:u32le=size(body) body tail:varint"});
+    for (size_t block = 4096; block < sizeof frame; block += block & (block - 1) ? block / 3 : block / 2) {
+        for (size_t size = block - 24; size < block; size += 3) {
+            gw_writer out = gw_writer_of(frame, sizeof frame);
+            gw_write_u32le(&out, (uint32_t)size);
+            gw_write_space(&out, size);
+            gw_write_varint(&out, UINT64_MAX);
+            size_t packets = f->packets, bytes = gw_client_get_stats(f->client).bytes_received + out.size - 1;
+            peer_write(f, frame, out.size - 1);
+            IDLE_UNTIL(f, gw_client_get_stats(f->client).bytes_received == bytes);
+            peer_write(f, frame + out.size - 1, 1);
+            POLL_UNTIL(f, f->packets > packets);
+        }
+    }
+    assert_int_equal(f->closes, 0);
+}
+
+CLIENT_TEST(a_field_survives_a_layout_that_lacks_it)
+{
+    start(f, (gw_client_desc){.layout = "length:u8 token:u8 body", .receive_queue_bytes = 16});
+    assert_ok(gw_client_set_field(f->client, &(gw_field){"token", .number = 7}, NULL));
+    gw_layout *bare = make_layout("length:u8 body");
+    assert_ok(gw_client_set_layout(f->client, bare, NULL));
+    gw_layout_release(bare);
+    assert_ok(gw_client_send(f->client, 0, "a", 1));
+    peer_expect(f, BYTES("\1a"));
+    peer_close(f);
+    POLL_UNTIL(f, f->closes);
+    assert_ok(gw_client_connect(f->client, f->url, NULL));
+    assert_ok(gw_client_send(f->client, 0, "b", 1));
+    accept_peer(f);
+    peer_expect(f, BYTES("\2\7b"));
 }
 
 static void switch_layout(gw_client *client, const gw_packet *packet, void *user)
@@ -130,10 +168,13 @@ static gw_status refuse_to_encode(uint32_t *command, const uint8_t *body, size_t
 
 CLIENT_TEST(a_transform_that_fails_closes_after_the_packets_before_it)
 {
-    gw_layout *layout = gw_layout_create(&(gw_layout_desc){"leaf", .encode_body = refuse_to_encode}, NULL);
+    gw_layout *layout = gw_layout_create(
+        &(gw_layout_desc){"leaf", .encode_body = refuse_to_encode, .transform_growth_bytes = 16}, NULL);
     start(f, (gw_client_desc){.custom_layout = layout});
     gw_layout_release(layout);
     assert_ok(gw_client_send(f->client, 1, "a", 1));
+    static const char too_long_once_grown[65530];
+    assert_status(gw_client_send(f->client, 1, too_long_once_grown, sizeof too_long_once_grown), GW_ERROR_TOO_LARGE);
     assert_ok(gw_client_send(f->client, 13, "b", 1));
     POLL_UNTIL(f, f->closes);
     peer_expect(f, BYTES("\0\3\0\1a"));
@@ -181,6 +222,8 @@ int main(void)
         IN_BOTH_MODES(a_frame_that_never_ended_is_mentioned_when_the_game_gives_up),
         IN_BOTH_MODES(memory_follows_the_bytes_that_came_and_not_the_length),
         IN_BOTH_MODES(the_limit_holds_after_inflating),
+        IN_BOTH_MODES(a_varint_after_the_body_may_straddle_any_block),
+        IN_BOTH_MODES(a_field_survives_a_layout_that_lacks_it),
         IN_BOTH_MODES(a_barriers_handler_changes_the_layout_of_the_next_frame_in_the_same_read),
         IN_BOTH_MODES(a_transform_that_fails_closes_after_the_packets_before_it),
         IN_BOTH_MODES(each_fault_of_the_test_server_reaches_the_game_as_it_should),

@@ -44,8 +44,8 @@ class Package(unittest.TestCase):
     def test_find_package(self):
         for prefix in ["static", "shared"]:
             with self.subTest(prefix):
-                folder = build(self.game, self.scratch / f"with-{prefix}", f"-DCMAKE_PREFIX_PATH={self.scratch / prefix}")
-                self.play(folder / "game", prefix)
+                where = f"-DCMAKE_PREFIX_PATH={self.scratch / prefix}"
+                self.play(build(self.game, self.scratch / f"with-{prefix}", where) / "game", prefix)
 
     def test_pkg_config(self):
         folder = next((self.scratch / "static").glob("lib*/**/pkgconfig"))

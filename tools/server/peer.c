@@ -1,7 +1,7 @@
 // One client of the test server: reads its packets and runs the script's actions for each.
 #include "base/error.h"
 #include "base/memory.h"
-#include "net/frame/layout.h"
+#include "net/frame/codec.h"
 #include "tools/server/server.h"
 #include <inttypes.h>
 
@@ -18,6 +18,7 @@ struct gw_peer {
     gwi_task task;
     gwi_tcp tcp;
     gwi_report report;
+    gwi_farewell farewell;
     gwi_transport *transport;
     gw_encoder *encoder;
     gw_decoder *decoder;
@@ -40,9 +41,12 @@ static size_t backlog(const gw_peer *peer)
 static void end_peer(gw_peer *peer, bool reset)
 {
     gw_server *server = peer->server;
-    gwi_log(&server->desc.log, peer->failed ? GW_LOG_WARNING : GW_LOG_INFO, "client %" PRIu64 " left%s%s", peer->number,
-            peer->failed ? ": " : "", peer->failed ? peer->report.error.message : "");
-    peer->transport->calls->close(peer->transport, reset);
+    gwi_log(&server->desc.log,
+            peer->failed && peer->report.error.status != GW_ERROR_RESET ? GW_LOG_WARNING : GW_LOG_INFO,
+            "client %" PRIu64 " left%s%s", peer->number, peer->failed ? ": " : "",
+            peer->failed ? peer->report.error.message : "");
+    if (peer->transport)
+        peer->transport->calls->close(peer->transport, reset);
     gwi_task_remove(&peer->task);
     gwi_list_remove(&peer->link);
     gw_encoder_destroy(peer->encoder);
@@ -68,6 +72,12 @@ static void corrupt(gw_peer *peer, uint8_t *frame, size_t size)
     peer->closing = true;
 }
 
+static void wrap(gw_peer *peer, size_t start)
+{
+    if (peer->transport->calls->wrap)
+        peer->transport->calls->wrap(peer->transport, &peer->out, start);
+}
+
 gw_status gw_peer_send(gw_peer *peer, const gw_outgoing *packet, gw_error *error)
 {
     if (peer->write_ended || peer->closing || !peer->opened)
@@ -76,6 +86,8 @@ gw_status gw_peer_send(gw_peer *peer, const gw_outgoing *packet, gw_error *error
     gw_status status = gw_encoder_write(peer->encoder, packet, gwi_unix_ms(), &peer->out, error);
     if (!status && peer->corrupting)
         corrupt(peer, peer->out.data + start, peer->out.size - start);
+    if (!status)
+        wrap(peer, start);
     return status;
 }
 
@@ -83,6 +95,7 @@ void gw_peer_set_layout(gw_peer *peer, gw_layout *layout)
 {
     gw_encoder_set_layout(peer->encoder, layout);
     gw_decoder_set_layout(peer->decoder, layout);
+    gwi_codec_expect_messages(&peer->decoder->codec);
     peer->format = layout->receive;
 }
 
@@ -139,7 +152,8 @@ static void send_packet(gw_peer *peer, const gwi_rule *rule)
 
 static void half_close(gw_peer *peer)
 {
-    peer->write_ended = peer->write_ended || peer->transport->calls->half_close(peer->transport) != GWI_AGAIN;
+    peer->write_ended =
+        peer->write_ended || peer->transport->calls->half_close(peer->transport, &peer->farewell) != GWI_AGAIN;
 }
 
 // Returns whether the connection must be reset.
@@ -147,8 +161,11 @@ static bool perform(gw_peer *peer, const gwi_rule *rule, uint64_t now)
 {
     if (rule->verb <= GWI_BROADCAST)
         send_packet(peer, rule);
-    if (rule->verb == GWI_RAW && !peer->write_ended)
+    if (rule->verb == GWI_RAW && !peer->write_ended) {
+        size_t start = peer->out.size;
         gw_write_bytes(&peer->out, gwi_rule_body(&peer->server->script, rule), rule->body_size);
+        wrap(peer, start);
+    }
     if (rule->verb == GWI_STALL)
         peer->stalled_until = rule->has_argument ? now + rule->number * GWI_MS : GWI_NEVER;
     if (rule->verb == GWI_HALF_CLOSE_PEER)
@@ -156,6 +173,8 @@ static bool perform(gw_peer *peer, const gwi_rule *rule, uint64_t now)
     peer->corrupting |= rule->verb == GWI_CORRUPT;
     peer->trickling |= rule->verb == GWI_TRICKLE;
     peer->closing |= rule->verb == GWI_CLOSE_PEER;
+    if (rule->verb == GWI_CLOSE_PEER)
+        peer->farewell.code = (uint16_t)rule->number;
     return rule->verb == GWI_RESET;
 }
 
@@ -190,6 +209,8 @@ static bool read_more(gw_peer *peer)
     if (result == GWI_FAILED ||
         (result == GWI_END && !peer->closing && gw_decoder_finish(peer->decoder, &peer->report.error)))
         fail(peer);
+    if (peer->transport->calls->interject && !peer->write_ended && !peer->closing)
+        peer->transport->calls->interject(peer->transport, &peer->out);
     peer->read_ended |= result == GWI_END || result == GWI_FAILED;
     peer->closing |= peer->read_ended;
     return result != GWI_AGAIN;
@@ -277,17 +298,23 @@ void gwi_peer_start(gw_server *server, gwi_socket accepted)
     *peer = (gw_peer){.server = server,
                       .number = ++server->accepted,
                       .task = {.reactor = &server->reactor, .run = serve_peer},
-                      .report.address = "the client",
+                      .report.peer.address = "the client",
                       .encoder = gw_encoder_create(&server->codec, NULL),
                       .decoder = gw_decoder_create(&server->codec, NULL),
                       .format = server->codec.layout->receive,
                       .out = gw_writer_from(server->codec.pool),
                       .actions = gwi_script_find(&server->script, GWI_ON_CONNECT)};
-    peer->transport = gwi_tcp_init(&peer->tcp, &peer->task, &peer->report, NULL, accepted);
+    gwi_stack_desc stack = {&server->address, true, server->codec.pool, server->desc.tls,
+                            .text = server->desc.websocket_text};
+    if (peer->decoder && gwi_layout_has_messages(server->codec.layout, true)) {
+        stack.message_limit = gwi_message_limit(peer->decoder->codec.desc.max_body_bytes);
+        gwi_codec_expect_messages(&peer->decoder->codec);
+    }
+    peer->transport = gwi_stack_build(gwi_tcp_init(&peer->tcp, &peer->task, &peer->report, NULL, accepted), &stack);
     server->connected++;
     gwi_list_append(&server->peers, &peer->link);
     gwi_log(&server->desc.log, GW_LOG_INFO, "client %" PRIu64 " connected", peer->number);
-    if (peer->encoder && peer->decoder)
+    if (peer->encoder && peer->decoder && peer->transport)
         gwi_task_wake(&peer->task);
     else
         end_peer(peer, true);

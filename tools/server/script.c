@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "net/frame/text.h"
+#include "net/io/transport.h"
 #include "tools/lines.h"
 #include <stdlib.h>
 
@@ -44,6 +45,10 @@ static gw_status parse_argument(gwi_script *script, gwi_rule *rule, gw_text rest
         return gwi_line_parse_body(rest, false, &script->bodies, error);
     if (rule->verb == GWI_STALL && rest.size && (!is_number(take_word(&rest), &rule->number) || rest.size))
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "stall takes a whole number of milliseconds, or nothing for ever");
+    if (rule->verb == GWI_CLOSE_PEER && rest.size &&
+        (!is_number(take_word(&rest), &rule->number) || rule->number > UINT16_MAX ||
+         !gwi_close_code_is_valid((uint16_t)rule->number)))
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "close takes a WebSocket close code, such as 1008 or 4000, or nothing");
     if (rest.size)
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "%s takes nothing after it", verbs[rule->verb]);
     if (rule->trigger == GWI_ON_CONNECT && (rule->verb == GWI_ECHO || rule->verb == GWI_BROADCAST))
@@ -79,7 +84,8 @@ static gw_status parse_line(gwi_script *script, size_t number, gw_text line, gw_
     bool on_any = gwi_text_is(trigger, "any"), on_connect = gwi_text_is(trigger, "connect");
     if (!gwi_text_is(first, "on") || !(on_any || on_connect || is_number(trigger, &command)))
         return GWI_FAIL(error, GW_ERROR_SYNTAX,
-                        "expected \"on\", then connect, any or a decimal command, then an action; or # for a comment");
+                        "expected \"on\", then connect, any or a decimal command, then an action; not \"%.*s\"",
+                        (int)GWI_MIN(trigger.data + trigger.size - first.data, 40), first.data);
     return add_action(script, on_any ? GWI_ON_ANY : on_connect ? GWI_ON_CONNECT : command, number, line, error);
 }
 

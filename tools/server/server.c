@@ -13,6 +13,8 @@ static void accept_peers(gwi_task *task, uint64_t now, uint64_t until)
     int failure;
     while (!(failure = gwi_socket_accept(server->listener, &accepted)))
         gwi_peer_start(server, accepted);
+    if (!server->trimmer.timer.is_set)
+        gwi_task_set_deadline(&server->trimmer, now + 1000 * GWI_MS);
     // Out of descriptors, the listener stays readable, so it rests for a moment.
     unsigned watched = task->events ? GWI_READABLE : 0, wanted = failure == GWI_WOULD_BLOCK ? GWI_READABLE : 0;
     gwi_poller_watch(server->reactor.poller, server->listener, watched, wanted, task);
@@ -23,18 +25,27 @@ static void accept_peers(gwi_task *task, uint64_t now, uint64_t until)
     }
 }
 
+static void trim(gwi_task *task, uint64_t now, uint64_t until)
+{
+    (void)until;
+    gw_server *server = GWI_OWNER(task, gw_server, trimmer);
+    if (gw_buffer_pool_trim(server->codec.pool) || server->connected)
+        gwi_task_set_deadline(task, now + 1000 * GWI_MS);
+}
+
 static gw_status start_listening(gw_server *server, gw_error *error)
 {
-    gwi_url url;
+    gwi_url *url = &server->address;
     gwi_addresses found;
-    gw_status status = gwi_url_parse(&url, server->desc.listen ? server->desc.listen : "127.0.0.1:0", true, error);
-    if (!status && (url.secure || url.websocket))
-        return GWI_FAIL(error, GW_ERROR_UNSUPPORTED, "this version speaks only tcp://");
+    gw_status status = gwi_url_parse(url, server->desc.listen ? server->desc.listen : "127.0.0.1:0", true, error);
+    if (!status && url->secure != (server->desc.tls != NULL))
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT,
+                        "a certificate goes with listening on tls:// or wss://, and they need one");
     const gw_layout *layout = server->codec.layout;
-    if (!status && !layout->desc.split && !(layout->send->length && layout->receive->length))
+    if (!status && !url->websocket && (layout->send_messages || layout->receive_messages))
         return GWI_FAIL(error, GW_ERROR_ARGUMENT,
                         "on a byte stream a layout needs a length, as in \"length:u16be body\"");
-    status = status ? status : gwi_lookup(url.host, url.port, false, &found, error);
+    status = status ? status : gwi_lookup(url->host, url->port, false, &found, error);
     if (status)
         return status;
     char text[GWI_ADDRESS_TEXT];
@@ -45,7 +56,11 @@ static gw_status start_listening(gw_server *server, gw_error *error)
     }
     if (failure)
         return GWI_FAIL(error, GW_ERROR_SYSTEM, "cannot listen on %s: %s", text, gwi_os_error(failure).text);
-    snprintf(server->url, sizeof server->url, "tcp://%s", text);
+    snprintf(server->url, sizeof server->url, "%s://%s",
+             url->websocket ? (url->secure ? "wss" : "ws")
+             : url->secure  ? "tls"
+                            : "tcp",
+             text);
     gwi_task_wake(&server->acceptor);
     return gwi_reactor_start_thread(&server->reactor, error);
 }
@@ -98,6 +113,8 @@ gw_server *gw_server_create_sized(size_t desc_size, const gw_server_desc *desc, 
     server->desc = settings;
     server->listener = GWI_NO_SOCKET;
     server->acceptor = (gwi_task){.reactor = &server->reactor, .run = accept_peers};
+    server->trimmer = (gwi_task){.reactor = &server->reactor, .run = trim};
+    gwi_tls_retain(settings.tls);
     gwi_list_init(&server->peers);
     if (open_server(server, error))
         return server;
@@ -116,6 +133,7 @@ void gw_server_destroy(gw_server *server)
     gwi_reactor_close(&server->reactor, &server->desc.allocator);
     gwi_script_release(&server->script);
     gw_encoder_destroy(server->checker);
+    gw_tls_release(server->desc.tls);
     gw_buffer_pool_destroy(server->codec.pool);
     gwi_release(&server->desc.allocator, server, sizeof *server);
 }

@@ -1,6 +1,7 @@
 #ifndef GAMEWIRE_TOOLS_SERVER_SERVER_H
 #define GAMEWIRE_TOOLS_SERVER_SERVER_H
 
+#include "net/io/stack.h"
 #include "net/io/tcp.h"
 #include "tools/server/script.h"
 #include <gamewire/server.h>
@@ -12,7 +13,8 @@ struct gw_server {
     gw_encoder *checker; // tries the script's packets, and keeps the layout alive
     gwi_script script;
     gwi_reactor reactor;
-    gwi_task acceptor;
+    gwi_task acceptor, trimmer;
+    gwi_url address;
     gwi_socket listener;
     gwi_link peers;
     _Atomic uint64_t accepted, connected, packets_received;

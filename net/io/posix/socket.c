@@ -3,11 +3,13 @@
 #include "base/error.h"
 #include "base/system.h"
 #include <errno.h>
+#include <linux/sockios.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -164,9 +166,35 @@ int gwi_socket_half_close(gwi_socket connected)
     return outcome(shutdown((int)connected, SHUT_WR));
 }
 
+size_t gwi_socket_backlog(gwi_socket connected)
+{
+    int bytes = 0;
+    ioctl((int)connected, SIOCOUTQNSD, &bytes);
+    return bytes > 1 ? (size_t)bytes : 0; // a FIN counts as one
+}
+
 void gwi_socket_close(gwi_socket opened, bool reset)
 {
     if (reset)
         setsockopt((int)opened, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
     close((int)opened);
+}
+
+void gwi_socket_tune(gwi_socket connected, gwi_tuning tuning)
+{
+    enum {
+        LONGEST_SECONDS = 32767,
+        PROBES = 5,
+        SHORT_BACKLOG = 4096
+    };
+    int seconds = (int)GWI_MIN(tuning.dead_after_ms / 1000, LONGEST_SECONDS);
+    set_option(connected, SOL_SOCKET, SO_KEEPALIVE, tuning.dead_after_ms <= INT32_MAX || tuning.probing);
+    set_option(connected, IPPROTO_TCP, TCP_KEEPCNT, PROBES);
+    set_option(connected, IPPROTO_TCP, TCP_KEEPINTVL, tuning.probing ? 1 : GWI_MAX(seconds / 2 / PROBES, 1));
+    // It overrides the count, and runs from the last packet heard; so a probe after a long sleep must go without.
+    set_option(connected, IPPROTO_TCP, TCP_USER_TIMEOUT,
+               tuning.probing || tuning.dead_after_ms > INT32_MAX ? 0 : (int)tuning.dead_after_ms);
+    set_option(connected, IPPROTO_TCP, TCP_KEEPIDLE, tuning.probing ? 1 : GWI_MAX(seconds / 2, 1));
+    if (tuning.short_backlog)
+        set_option(connected, IPPROTO_TCP, TCP_NOTSENT_LOWAT, SHORT_BACKLOG);
 }

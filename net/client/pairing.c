@@ -1,0 +1,161 @@
+// The I/O side of requests. Replies are paired as they arrive, so how late the game polls changes no outcome.
+#include "base/error.h"
+#include "net/client/connection.h"
+
+enum {
+    UNANSWERED_LIMIT = 1 << 20
+};
+
+// Returns whether this decided it.
+static bool settle(gwi_connection *connection, gwi_request *request, gw_status status)
+{
+    gwi_shared *shared = gwi_shared_lock(connection);
+    bool is_first = !request->settled;
+    if (is_first) {
+        request->settled = true;
+        request->reply.status = status;
+        gwi_list_remove(&request->notice);
+    }
+    gwi_unlock(&shared->mutex);
+    return is_first;
+}
+
+static void unpair(gwi_pairing *pairing, gwi_request *request)
+{
+    gwi_ring_remove(&pairing->sent[request->by], request->key, &request->paired);
+    gwi_request_release(request);
+}
+
+// Hands a settled request to the game thread, behind the packets that came before.
+static bool announce(gwi_connection *connection, gwi_request *request)
+{
+    gwi_pairing *pairing = &connection->pairing;
+    const gw_packet *reply = request->reply.packet;
+    gwi_timer_set(&pairing->timers, &request->timer, GWI_NEVER);
+    request->reply.was_sent = request->wire_end != 0;
+    // A number that will not come round again needs no guard against a late reply.
+    const gwi_field *field = gwi_encoder_format(connection->encoder)->request;
+    if (request->paired.next && request->by == GWI_BY_FIELD && field && gwi_field_limit(field) >= INT32_MAX)
+        unpair(pairing, request);
+    request->announced = gwi_inbox_push(
+        &connection->inbox, (gwi_entry){GWI_ENTRY_REPLY, request, reply ? (uint32_t)gw_buffer_capacity(reply) : 0, 1});
+    return request->announced;
+}
+
+bool gwi_pairing_take_notices(gwi_connection *connection)
+{
+    gwi_shared *shared = gwi_shared_lock(connection);
+    bool announced = true;
+    for (gwi_link *link; announced && (link = gwi_list_take(&shared->requests.notices));) {
+        gwi_request *request = GWI_OWNER(link, gwi_request, notice);
+        if (request->settled)
+            announced = announce(connection, request);
+        else if (request->timeout_ms != GW_FOREVER)
+            gwi_timer_set(&connection->pairing.timers, &request->timer,
+                          connection->listened + request->timeout_ms * GWI_MS);
+    }
+    gwi_unlock(&shared->mutex);
+    return announced;
+}
+
+static bool pick_number(gwi_pairing *pairing, const gwi_field *field, uint64_t *number)
+{
+    uint64_t limit = field ? GWI_MIN(gwi_field_limit(field), INT32_MAX) : 0;
+    if (pairing->sent[GWI_BY_FIELD].count >= limit)
+        return false;
+    do
+        *number = pairing->last_number = pairing->last_number % limit + 1;
+    while (gwi_ring_first(&pairing->sent[GWI_BY_FIELD], *number));
+    pairing->highest_number = GWI_MAX(pairing->highest_number, *number);
+    return true;
+}
+
+gw_status gwi_pairing_send(gwi_connection *connection, gwi_request *request, uint64_t *number)
+{
+    gwi_pairing *pairing = &connection->pairing;
+    bool settled = (gwi_shared_lock(connection), request->settled);
+    gwi_unlock(&connection->shared.mutex);
+    if (settled)
+        return GW_ERROR_CANCELLED;
+    if (pairing->sent[request->by].count >= UNANSWERED_LIMIT ||
+        (request->by == GWI_BY_FIELD &&
+         !pick_number(pairing, gwi_encoder_format(connection->encoder)->request, &request->key))) {
+        bool lost = settle(connection, request, GW_ERROR_FULL) && !announce(connection, request);
+        return lost ? GW_ERROR_MEMORY : GW_ERROR_CANCELLED;
+    }
+    if (!gwi_ring_add(&pairing->sent[request->by], request->key, &request->paired))
+        return GW_ERROR_MEMORY;
+    atomic_fetch_add(&request->holders, 1);
+    request->reply.sent_ns = connection->now;
+    *number = request->by == GWI_BY_FIELD ? request->key : 0;
+    return GW_OK;
+}
+
+static gwi_link *find_request(const gwi_connection *connection, const gw_packet *packet)
+{
+    const gwi_map *sent = connection->pairing.sent;
+    gwi_link *link = packet->request ? gwi_ring_first(&sent[GWI_BY_FIELD], packet->request) : NULL;
+    if (!link && sent[GWI_BY_ID].count)
+        link = gwi_ring_first(&sent[GWI_BY_ID], connection->desc->read_reply_id(packet, connection->desc->user));
+    // A packet with a request number answers that request, even one that is forgotten.
+    bool answers_another = packet->request && packet->request <= connection->pairing.highest_number;
+    return link || answers_another ? link : gwi_ring_first(&sent[GWI_BY_COMMAND], packet->command);
+}
+
+gwi_request *gwi_pairing_match(gwi_connection *connection, const gw_packet *packet)
+{
+    gwi_link *link = find_request(connection, packet);
+    if (!link)
+        return NULL;
+    gwi_request *request = GWI_OWNER(link, gwi_request, paired);
+    bool in_time = settle(connection, request, GW_OK);
+    unpair(&connection->pairing, request);
+    return in_time ? request : NULL;
+}
+
+bool gwi_pairing_deliver(gwi_connection *connection, gwi_request *request, gw_packet *reply)
+{
+    request->reply.packet = reply;
+    request->reply.arrived_ns = connection->now;
+    if (!reply) {
+        gwi_shared_lock(connection);
+        request->reply.status = GW_ERROR_NOT_CONNECTED;
+        gwi_unlock(&connection->shared.mutex);
+    }
+    return reply && announce(connection, request);
+}
+
+bool gwi_pairing_expire(gwi_connection *connection)
+{
+    for (gwi_timer *due; (due = gwi_timers_take_due(&connection->pairing.timers, connection->listened));) {
+        gwi_request *request = GWI_OWNER(due, gwi_request, timer);
+        if (settle(connection, request, GW_ERROR_TIMEOUT) && !announce(connection, request))
+            return false;
+    }
+    return true;
+}
+
+void gwi_pairing_abandon(gwi_connection *connection)
+{
+    gwi_pairing *pairing = &connection->pairing;
+    gwi_shared *shared = gwi_shared_lock(connection);
+    for (gwi_link *link = shared->requests.open.next; link != &shared->requests.open; link = link->next) {
+        gwi_request *request = GWI_OWNER(link, gwi_request, open);
+        if (request->announced)
+            continue;
+        if (!request->settled)
+            request->reply.status = GW_ERROR_NOT_CONNECTED;
+        request->settled = true;
+        request->reply.was_sent = request->wire_end && request->wire_end <= connection->batch.stream_written;
+        gwi_list_remove(&request->notice);
+    }
+    gwi_unlock(&shared->mutex);
+    for (gwi_map *map = pairing->sent; map < pairing->sent + GWI_PAIR_WAYS; map++) {
+        for (size_t i = 0; i < map->capacity; i++)
+            while (gwi_map_at(map, i)->used)
+                unpair(pairing, GWI_OWNER(((gwi_ring *)gwi_map_at(map, i))->first, gwi_request, paired));
+        gwi_map_clear(map);
+    }
+    pairing->timers = (gwi_timers){0};
+    pairing->last_number = pairing->highest_number = 0;
+}

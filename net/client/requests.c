@@ -1,0 +1,90 @@
+// The book of requests.
+#include "net/client/requests.h"
+
+#include "base/error.h"
+#include "net/frame/codec.h"
+
+typedef struct handle_entry {
+    gwi_slot slot;
+    gwi_request *request;
+} handle_entry;
+
+_Static_assert(sizeof(handle_entry) == sizeof(gwi_ring), "the book's maps share one item size");
+
+bool gwi_ring_add(gwi_map *map, uint64_t key, gwi_link *link)
+{
+    gwi_ring *ring = gwi_map_add(map, key);
+    if (ring && ring->first)
+        gwi_list_append(ring->first, link);
+    else if (ring)
+        gwi_list_init(ring->first = link);
+    return ring;
+}
+
+void gwi_ring_remove(gwi_map *map, uint64_t key, gwi_link *link)
+{
+    gwi_ring *ring = link->next ? gwi_map_find(map, key) : NULL;
+    if (ring && link->next == link)
+        gwi_map_remove(map, ring);
+    else if (ring && ring->first == link)
+        ring->first = link->next;
+    gwi_list_remove(link);
+}
+
+void gwi_request_release(gwi_request *request)
+{
+    if (atomic_fetch_sub(&request->holders, 1) != 1)
+        return;
+    gwi_packet_free((gw_packet *)request->reply.packet);
+    gw_buffer_release(request);
+}
+
+gw_status gwi_book_add(gwi_request_book *book, gwi_request *request, bool exclusive, gw_error *error)
+{
+    if (exclusive && gwi_ring_first(&book->kinds, request->kind))
+        return GWI_FAIL(error, GW_ERROR_EXISTS, "a request of this kind is still waiting");
+    handle_entry *entry = gwi_map_add(&book->handles, request->reply.handle = ++book->last_handle);
+    if (!entry || !gwi_ring_add(&book->kinds, request->kind, &request->kin)) {
+        gwi_book_remove(book, request);
+        return GWI_FAIL_MEMORY(error);
+    }
+    entry->request = request;
+    gwi_list_append(&book->open, &request->open);
+    gwi_list_append(&book->notices, &request->notice);
+    return GW_OK;
+}
+
+void gwi_book_remove(gwi_request_book *book, gwi_request *request)
+{
+    handle_entry *entry = gwi_map_find(&book->handles, request->reply.handle);
+    if (entry)
+        gwi_map_remove(&book->handles, entry);
+    gwi_ring_remove(&book->kinds, request->kind, &request->kin);
+    gwi_list_remove(&request->open);
+    gwi_list_remove(&request->notice);
+}
+
+static gw_status cancel(gwi_request_book *book, gwi_request *request)
+{
+    if (request->settled)
+        return GW_ERROR_NOT_FOUND;
+    request->settled = true;
+    request->reply.status = GW_ERROR_CANCELLED;
+    gwi_ring_remove(&book->kinds, request->kind, &request->kin);
+    gwi_list_append(&book->notices, &request->notice);
+    return GW_OK;
+}
+
+gw_status gwi_book_cancel(gwi_request_book *book, uint64_t handle)
+{
+    const handle_entry *entry = gwi_map_find(&book->handles, handle);
+    return entry ? cancel(book, entry->request) : GW_ERROR_NOT_FOUND;
+}
+
+void gwi_book_supersede(gwi_request_book *book, gwi_request *request)
+{
+    for (gwi_link *link = request->kin.next, *next; link != &request->kin; link = next) {
+        next = link->next;
+        cancel(book, GWI_OWNER(link, gwi_request, kin));
+    }
+}

@@ -1,0 +1,218 @@
+#include "tests/net/virtual.h"
+
+#define NUMBERED "length:u8 command:u8 request:u8 body"
+
+static gw_reply last_reply;
+
+static void tell_reply(gw_client *client, const gw_reply *reply, void *user)
+{
+    (void)client;
+    last_reply = *reply;
+    if (reply->packet)
+        tell(user, "#%d=%.*s", (int)reply->handle, (int)reply->packet->size, (const char *)reply->packet->body);
+    else
+        tell(user, "#%d:%s%s", (int)reply->handle, gw_status_name(reply->status) + strlen("GW_ERROR_"),
+             reply->was_sent ? "?" : "");
+}
+
+static gw_status ask(world *w, gw_request_desc request)
+{
+    request.on_reply = tell_reply;
+    request.user = &w->game;
+    return gw_client_request(w->link.client, &request, NULL, NULL);
+}
+
+TEST(replies_pair_by_the_request_field_in_any_order_and_keep_their_place_among_packets)
+{
+    world w;
+    begin(&w, (gw_client_desc){NUMBERED});
+    assert_ok(ask(&w, (gw_request_desc){5}));
+    assert_ok(ask(&w, (gw_request_desc){5}));
+    play(&w, 0);
+    expect_written(&w, BYTES("\2\5\1\2\5\2"));
+    wire_deliver(&w.link, BYTES("\3\5\0p\3\5\2y\3\5\0q\3\6\1x\3\5\0r"));
+    play(&w, 0);
+    end(&w, "connected 5:p #2=y 5:q #1=x 5:r");
+}
+
+TEST(a_late_reply_by_command_goes_to_the_handler_and_not_to_the_next_request)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    assert_ok(ask(&w, (gw_request_desc){5, .reply_command = GW_COMMAND_ZERO, .timeout_ms = 100}));
+    play(&w, 99);
+    assert_string_equal(w.game.story, "connected");
+    play(&w, 1);
+    assert_ok(ask(&w, (gw_request_desc){5, .reply_command = GW_COMMAND_ZERO}));
+    play(&w, 0);
+    wire_deliver(&w.link, BYTES("\2\0x\2\0y"));
+    play(&w, 0);
+    end(&w, "connected #1:TIMEOUT? 0:x #2=y");
+}
+
+static uint64_t first_byte(const gw_packet *packet, void *user)
+{
+    (void)user;
+    return packet->size ? packet->body[0] : 0;
+}
+
+TEST(replies_pair_by_an_id_in_the_body)
+{
+    world w;
+    begin(&w, (gw_client_desc){.read_reply_id = first_byte});
+    assert_ok(ask(&w, (gw_request_desc){1, .id = 'a'}));
+    assert_ok(ask(&w, (gw_request_desc){1, .id = 'b'}));
+    play(&w, 0);
+    wire_deliver(&w.link, BYTES("\2\1b\2\1c\2\1a"));
+    play(&w, 0);
+    end(&w, "connected #2=b 1:c #1=a");
+}
+
+TEST(a_reply_that_came_in_time_wins_however_late_it_is_polled_or_even_read)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    for (int frozen = 0; frozen < 2; frozen++) {
+        assert_ok(ask(&w, (gw_request_desc){1, .timeout_ms = 100}));
+        play(&w, 50);
+        gw_write_bytes(&w.link.down, BYTES("\2\1x"));
+        w.link.now += frozen ? 60000 * GWI_MS : 0;
+        play(&w, 60000);
+    }
+    end(&w, "connected #1=x #2=x");
+}
+
+TEST(a_full_receive_queue_stops_the_request_timer)
+{
+    world w;
+    begin(&w, (gw_client_desc){.receive_queue_bytes = 1});
+    assert_ok(ask(&w, (gw_request_desc){1, .timeout_ms = 100}));
+    wire_deliver(&w.link, BYTES("\1\2"));
+    wire_pass(&w.link, 60000);
+    play(&w, 0);
+    play(&w, 99);
+    assert_string_equal(w.game.story, "connected 2:");
+    play(&w, 1);
+    end(&w, "connected 2: #1:TIMEOUT?");
+}
+
+TEST(a_failure_says_whether_the_server_may_have_seen_it)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    assert_ok(ask(&w, (gw_request_desc){1}));
+    play(&w, 0);
+    w.link.writing = GWI_AGAIN;
+    assert_ok(ask(&w, (gw_request_desc){2}));
+    play(&w, 0);
+    assert_ok(ask(&w, (gw_request_desc){3, .timeout_ms = 10}));
+    play(&w, 10);
+    server_closes(&w);
+    end(&w, "connected #3:TIMEOUT #1:NOT_CONNECTED? #2:NOT_CONNECTED closed");
+}
+
+TEST(a_double_tap_is_refused_until_the_first_has_had_its_handler)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    assert_ok(ask(&w, (gw_request_desc){7, .exclusive = true}));
+    assert_status(ask(&w, (gw_request_desc){7, .exclusive = true}), GW_ERROR_EXISTS);
+    assert_true(gw_client_is_waiting(w.link.client, GW_ANY_KIND) && !gw_client_is_waiting(w.link.client, 8));
+    play(&w, 0);
+    wire_deliver(&w.link, BYTES("\2\7x"));
+    wire_pass(&w.link, 1);
+    assert_true(gw_client_is_waiting(w.link.client, 7));
+    assert_status(gw_client_cancel(w.link.client, 1), GW_ERROR_NOT_FOUND);
+    play(&w, 0);
+    assert_false(gw_client_is_waiting(w.link.client, GW_ANY_KIND));
+    end(&w, "connected #1=x");
+}
+
+TEST(a_request_cancels_those_that_it_supersedes_and_an_unsent_one_never_goes)
+{
+    world w;
+    begin(&w, (gw_client_desc){NUMBERED});
+    assert_ok(ask(&w, (gw_request_desc){1, .kind = 99}));
+    play(&w, 0);
+    assert_ok(ask(&w, (gw_request_desc){2, .kind = 99}));
+    assert_ok(ask(&w, (gw_request_desc){3, .kind = 99, .supersedes = true}));
+    play(&w, 0);
+    expect_written(&w, BYTES("\2\1\1\2\3\2"));
+    assert_ok(gw_client_cancel(w.link.client, 3));
+    assert_false(gw_client_is_waiting(w.link.client, 99));
+    play(&w, 0);
+    end(&w, "connected #2:CANCELLED #1:CANCELLED? #3:CANCELLED?");
+}
+
+TEST(a_narrow_field_never_reuses_a_number_that_may_still_be_answered)
+{
+    world w;
+    begin(&w, (gw_client_desc){NUMBERED});
+    for (int i = 0; i < 255; i++)
+        assert_ok(ask(&w, (gw_request_desc){1, .timeout_ms = 1}));
+    play(&w, 1);
+    w.game.story[0] = 0;
+    w.link.up.size = 0;
+    assert_ok(ask(&w, (gw_request_desc){1}));
+    play(&w, 0);
+    wire_deliver(&w.link, BYTES("\2\1\x09"));
+    play(&w, 0);
+    assert_ok(ask(&w, (gw_request_desc){1}));
+    play(&w, 0);
+    expect_written(&w, BYTES("\2\1\x09"));
+    end(&w, "#256:FULL 1:");
+}
+
+TEST(the_servers_clock_is_taken_from_the_quickest_reply)
+{
+    world w;
+    gw_server_clock clock = {0};
+    begin(&w, (gw_client_desc){0});
+    static const uint64_t trips[][2] = {{300, 10}, {20, 20}, {10, 500}}; // there and back
+    for (size_t i = 0; i < GWI_COUNT(trips); i++) {
+        assert_ok(ask(&w, (gw_request_desc){1}));
+        play(&w, trips[i][0]);
+        uint64_t server_ms = w.link.now / GWI_MS + 1700000000000;
+        play(&w, trips[i][1]);
+        wire_deliver(&w.link, BYTES("\1\1"));
+        play(&w, 5000);
+        gw_server_clock_add(&clock, &last_reply, server_ms);
+    }
+    assert_int_equal(gw_server_clock_ms(&clock, w.link.now), w.link.now / GWI_MS + 1700000000000);
+    end(&w, "connected #1= #2= #3=");
+}
+
+static void count_reply(gw_client *client, const gw_reply *reply, void *user)
+{
+    (void)client;
+    assert_ok(reply->status);
+    assert_memory_equal(reply->packet->body, &reply->handle, sizeof reply->handle);
+    ((fixture *)user)->packets++;
+}
+
+CLIENT_TEST(ten_thousand_requests_at_once_each_get_their_own_reply)
+{
+    start_with_server(f, (gw_client_desc){"gamewire"}, (gw_server_desc){0});
+    for (uint64_t i = 1; i <= 10000; i++)
+        assert_ok(
+            gw_client_request(f->client, &(gw_request_desc){1, &i, sizeof i, count_reply, f, GW_FOREVER}, NULL, NULL));
+    POLL_UNTIL(f, f->packets == 10000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(replies_pair_by_the_request_field_in_any_order_and_keep_their_place_among_packets),
+        cmocka_unit_test(a_late_reply_by_command_goes_to_the_handler_and_not_to_the_next_request),
+        cmocka_unit_test(replies_pair_by_an_id_in_the_body),
+        cmocka_unit_test(a_reply_that_came_in_time_wins_however_late_it_is_polled_or_even_read),
+        cmocka_unit_test(a_full_receive_queue_stops_the_request_timer),
+        cmocka_unit_test(a_failure_says_whether_the_server_may_have_seen_it),
+        cmocka_unit_test(a_double_tap_is_refused_until_the_first_has_had_its_handler),
+        cmocka_unit_test(a_request_cancels_those_that_it_supersedes_and_an_unsent_one_never_goes),
+        cmocka_unit_test(a_narrow_field_never_reuses_a_number_that_may_still_be_answered),
+        cmocka_unit_test(the_servers_clock_is_taken_from_the_quickest_reply),
+        IN_BOTH_MODES(ten_thousand_requests_at_once_each_get_their_own_reply),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,258 @@
+// Heartbeats, latest-only sends, the login step, reconnecting, and suspending.
+#include "tests/net/virtual.h"
+
+static void beat_each_second(world *w, gw_heartbeat_desc heartbeat)
+{
+    heartbeat.command = 23;
+    heartbeat.interval_ms = 1000;
+    assert_ok(gw_client_set_heartbeat(w->link.client, &heartbeat, NULL));
+    gw_client_on_fallback(w->link.client, NULL, NULL);
+    play(w, 0);
+}
+
+TEST(heartbeats_and_the_round_trip_go_on_through_a_30_second_stall_of_the_game)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    beat_each_second(&w, (gw_heartbeat_desc){.body = "p", .size = 1, .server_command = 24});
+    for (uint64_t second = 0, trip = 0; second < 30; second++) {
+        wire_pass(&w.link, 1000 - trip);
+        expect_written(&w, BYTES("\2\x17p"));
+        wire_pass(&w.link, trip = second % 2 ? 50 : 70);
+        wire_deliver(&w.link, BYTES("\1\x18"));
+    }
+    play(&w, 0);
+    gw_client_stats stats = gw_client_get_stats(w.link.client);
+    assert_in_range(stats.round_trip_us, 58000, 62000);
+    assert_in_range(stats.jitter_us, 9000, 12000);
+    assert_true(stats.packets_unhandled == 0 && stats.packets_sent == 0);
+    end(&w, "connected");
+}
+
+TEST(silence_ends_the_connection_at_the_timeout_and_any_byte_postpones_it)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    beat_each_second(&w, (gw_heartbeat_desc){.timeout_ms = 2500});
+    play(&w, 2000);
+    wire_deliver(&w.link, BYTES("\5"));
+    play(&w, 2499);
+    assert_int_equal(w.game.closes, 0);
+    play(&w, 1);
+    assert_true(w.game.closed.reason == GW_CLOSE_LOST && w.game.closed.error.status == GW_ERROR_TIMEOUT);
+    assert_contains(w.game.closed.error.message, "silent for 2500 ms");
+    end(&w, "connected closed");
+}
+
+TEST(a_process_that_was_frozen_asks_before_it_judges)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    beat_each_second(&w, (gw_heartbeat_desc){0});
+    w.link.now += 30000 * GWI_MS;
+    play(&w, 500);
+    expect_written(&w, BYTES("\1\x17"));
+    wire_deliver(&w.link, BYTES("\1\x17"));
+    play(&w, 2900);
+    end(&w, "connected");
+}
+
+TEST(the_servers_heartbeats_are_answered_with_their_own_body)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    beat_each_second(&w, (gw_heartbeat_desc){.answer = true, .echo = true, .server_body = "k", .server_size = 1});
+    wire_deliver(&w.link, BYTES("\3\x17k1\3\x17x2\3\x17k3"));
+    play(&w, 2999);
+    expect_written(&w, BYTES("\3\x17k1\3\x17k3"));
+    play(&w, 1);
+    end(&w, "connected closed");
+}
+
+TEST(a_full_receive_queue_stops_the_silence_timer)
+{
+    world w;
+    begin(&w, (gw_client_desc){.receive_queue_bytes = 1});
+    beat_each_second(&w, (gw_heartbeat_desc){0});
+    wire_deliver(&w.link, BYTES("\1\x17"));
+    play(&w, 60000);
+    assert_int_equal(w.link.up.size, 60 * 2);
+    end(&w, "connected");
+}
+
+TEST(a_heartbeat_overtakes_a_full_send_queue_with_its_counter_in_wire_order)
+{
+    world w;
+    begin(&w, (gw_client_desc){"length:u8 command:u8 n:u8=counter body", .send_queue_bytes = 50});
+    beat_each_second(&w, (gw_heartbeat_desc){0});
+    w.link.writing = GWI_AGAIN;
+    assert_ok(gw_client_send(w.link.client, 1, NULL, 0));
+    play(&w, 0);
+    assert_ok(gw_client_send(w.link.client, 2, NULL, 0));
+    assert_status(gw_client_send(w.link.client, 3, NULL, 0), GW_ERROR_FULL);
+    play(&w, 2500);
+    w.link.writing = GWI_DONE;
+    wire_wake(&w.link);
+    play(&w, 0);
+    expect_written(&w, BYTES("\2\1\0\2\x17\1\2\2\2"));
+    end(&w, "connected");
+}
+
+TEST(the_latest_packet_of_a_key_takes_the_place_of_the_unsent_one)
+{
+    world w;
+    begin(&w, (gw_client_desc){.send_queue_bytes = 200});
+    for (int i = 0; i < 100000; i++) {
+        char letter = (char)('a' + i % 26);
+        assert_ok(gw_client_send_latest(w.link.client, (uint64_t)i % 2, &(gw_outgoing){1, &letter, 1}, NULL));
+        if (i == 0)
+            assert_ok(gw_client_send(w.link.client, 2, NULL, 0));
+    }
+    play(&w, 0);
+    assert_ok(gw_client_send_latest(w.link.client, 0, &(gw_outgoing){3}, NULL));
+    play(&w, 0);
+    expect_written(&w, BYTES("\2\1c\1\2\2\1d\1\3"));
+    end(&w, "connected");
+}
+
+TEST(packets_wait_behind_the_login_of_each_connection_and_none_is_sent_twice)
+{
+    world w;
+    begin(&w, (gw_client_desc){.has_login = true, .reconnect = true, .send_queue_bytes = 30});
+    for (uint32_t round = 0; round < 2; round++) {
+        assert_ok(gw_client_send(w.link.client, 10 + round, NULL, 0));
+        assert_ok(gw_client_send_login(w.link.client, &(gw_outgoing){1}, NULL));
+        play(&w, 100);
+        expect_written(&w, BYTES("\1\1"));
+        gw_client_finish_login(w.link.client);
+        play(&w, 0);
+        expect_written(&w, round ? "\1\x0b" : "\1\x0a", 2);
+        server_closes(&w);
+        assert_status(gw_client_send(w.link.client, 9, NULL, 0), GW_ERROR_NOT_CONNECTED);
+        play(&w, 1001);
+    }
+    play(&w, 30000);
+    assert_contains(w.game.closed.error.message, "gw_client_finish_login was not called");
+    end(&w, "connected closed retry-1 connected closed retry-1 connected closed retry-2");
+}
+
+TEST(retries_back_off_with_jitter_over_the_fallbacks_until_the_last)
+{
+    world w;
+    begin(&w, (gw_client_desc){.reconnect = true,
+                               .reconnect_max_delay_ms = 3000,
+                               .reconnect_max_attempts = 6,
+                               .fallback_urls = (const char *[]){"second:2", "third:3", NULL}});
+    wire_deliver(&w.link, BYTES("\1\1"));
+    w.link.opening = GWI_FAILED;
+    server_closes(&w);
+    bool jittered = false;
+    for (uint32_t i = 0; i < 6; i++) {
+        uint32_t longest = GWI_MIN(500U << i, 3000), delay = w.game.retry.delay_ms;
+        assert_in_range(delay, longest / 2, longest);
+        assert_string_equal(w.game.retry.address, ((const char *[]){"first:1", "second:2", "third:3"})[i % 3]);
+        jittered |= delay != longest;
+        play(&w, delay - 1);
+        assert_int_equal(w.link.dials, i + 1);
+        wire_pass(&w.link, 2);
+        assert_string_equal(w.link.dialed, w.game.retry.address);
+        play(&w, 0);
+    }
+    assert_true(jittered && !w.game.closed.will_reconnect);
+    play(&w, 60000);
+    end(&w, "connected 1: closed retry-1 closed retry-2 closed retry-3 closed retry-4 closed retry-5 closed retry-6 "
+            "closed");
+}
+
+static void close_when_closed(fixture *f, const gw_client_event *event)
+{
+    if (event->type == GW_CLIENT_CLOSED)
+        gw_client_close(f->client);
+}
+
+TEST(a_kick_a_bad_certificate_or_the_game_stops_the_retries)
+{
+    for (int cause = 0; cause < 4; cause++) {
+        world w;
+        begin(&w, (gw_client_desc){.reconnect = true, .kick_command = 9});
+        if (cause == 0)
+            wire_deliver(&w.link, BYTES("\1\x09"));
+        if (cause == 1)
+            gw_client_close(w.link.client);
+        w.game.also_on_event = cause == 2 ? close_when_closed : NULL;
+        w.link.failure = cause == 3 ? GW_ERROR_CERTIFICATE : GW_ERROR_RESET;
+        w.link.ending = GWI_FAILED;
+        wire_wake(&w.link);
+        play(&w, 0);
+        play(&w, 60000);
+        assert_int_equal(w.link.dials, 1);
+        end(&w, cause ? "connected closed" : "connected 9: closed");
+    }
+}
+
+TEST(no_timeout_counts_while_suspended_and_resuming_probes_at_once)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    beat_each_second(&w, (gw_heartbeat_desc){.timeout_ms = 20000});
+    gw_client_suspend(w.link.client);
+    play(&w, 600500);
+    w.link.up.size = 0;
+    gw_client_resume(w.link.client);
+    play(&w, 0);
+    expect_written(&w, BYTES("\1\x17"));
+    assert_true(gwi_connection_tuning(&w.link.client->connection).probing);
+    play(&w, 2999);
+    assert_int_equal(w.game.closes, 0);
+    play(&w, 1);
+    end(&w, "connected closed");
+}
+
+TEST(a_retry_waits_for_resume_and_a_new_network_dials_again)
+{
+    world w;
+    begin(&w, (gw_client_desc){.reconnect = true, .reconnect_delay_ms = 20000});
+    gw_client_suspend(w.link.client);
+    server_closes(&w);
+    play(&w, 60000);
+    assert_int_equal(w.link.dials, 1);
+    w.link.opening = GWI_AGAIN;
+    gw_client_resume(w.link.client);
+    play(&w, 0);
+    assert_int_equal(w.link.dials, 2);
+    w.link.opening = GWI_DONE;
+    gw_client_network_changed(w.link.client);
+    play(&w, 0);
+    assert_int_equal(w.link.dials, 3);
+    end(&w, "connected closed retry-1 connected");
+}
+
+TEST(the_io_thread_beats_while_the_game_never_polls)
+{
+    fixture f = {0};
+    start_with_server(&f, (gw_client_desc){0}, (gw_server_desc){0});
+    assert_ok(gw_client_set_heartbeat(f.client, &(gw_heartbeat_desc){23, .interval_ms = 2, .timeout_ms = 20000}, NULL));
+    IDLE_UNTIL(&f, gw_server_get_stats(f.server).packets_received >= 10 && gw_client_get_stats(f.client).round_trip_us);
+    destroy_client(&f);
+    gw_server_destroy(f.server);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(heartbeats_and_the_round_trip_go_on_through_a_30_second_stall_of_the_game),
+        cmocka_unit_test(silence_ends_the_connection_at_the_timeout_and_any_byte_postpones_it),
+        cmocka_unit_test(a_process_that_was_frozen_asks_before_it_judges),
+        cmocka_unit_test(the_servers_heartbeats_are_answered_with_their_own_body),
+        cmocka_unit_test(a_full_receive_queue_stops_the_silence_timer),
+        cmocka_unit_test(a_heartbeat_overtakes_a_full_send_queue_with_its_counter_in_wire_order),
+        cmocka_unit_test(the_latest_packet_of_a_key_takes_the_place_of_the_unsent_one),
+        cmocka_unit_test(packets_wait_behind_the_login_of_each_connection_and_none_is_sent_twice),
+        cmocka_unit_test(retries_back_off_with_jitter_over_the_fallbacks_until_the_last),
+        cmocka_unit_test(a_kick_a_bad_certificate_or_the_game_stops_the_retries),
+        cmocka_unit_test(no_timeout_counts_while_suspended_and_resuming_probes_at_once),
+        cmocka_unit_test(a_retry_waits_for_resume_and_a_new_network_dials_again),
+        cmocka_unit_test(the_io_thread_beats_while_the_game_never_polls),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,226 @@
+#include "net/io/websocket_handshake.h"
+#include "tests/net/fixture.h"
+
+static char request[2000];
+
+static bool read_request(fixture *f)
+{
+    size_t length = strlen(request), got;
+    gwi_socket_receive(f->peer, request + length, sizeof request - length - 1, &got);
+    return strstr(request, "\r\n\r\n");
+}
+
+static void dial_websocket(fixture *f, const char *path)
+{
+    char url[100];
+    snprintf(url, sizeof url, "ws://127.0.0.1:%u%s", f->port, path);
+    assert_ok(gw_client_connect(f->client, url, NULL));
+    accept_peer(f);
+    memset(request, 0, sizeof request);
+    IDLE_UNTIL(f, read_request(f));
+}
+
+// The frames come in the same write as the answer.
+static void upgrade(fixture *f, const char *frames, size_t size)
+{
+    char bytes[1000];
+    gw_writer answer = gw_writer_of(bytes, sizeof bytes);
+    assert_true(gwi_upgrade_answer((gw_text){request, strlen(request)}, &answer, &(gwi_report){0}));
+    gw_write_bytes(&answer, frames, size);
+    peer_write(f, bytes, answer.size);
+}
+
+static void start_websocket(fixture *f, gw_client_desc desc, const char *frames, size_t size)
+{
+    listen_on(f, "127.0.0.1", 4);
+    create_client(f, desc);
+    dial_websocket(f, "");
+    upgrade(f, frames, size);
+    POLL_UNTIL(f, f->connects);
+}
+
+static bool read_all(fixture *f, uint8_t *bytes, size_t size, size_t *done)
+{
+    size_t got;
+    gwi_socket_receive(f->peer, bytes + *done, size - *done, &got);
+    return (*done += got) == size;
+}
+
+static void expect_frame(fixture *f, uint8_t first, const char *payload, size_t size)
+{
+    uint8_t frame[132];
+    size_t done = 0;
+    IDLE_UNTIL(f, read_all(f, frame, 6 + size, &done));
+    assert_true(frame[0] == first && frame[1] == (0x80 | size));
+    for (size_t i = 0; i < size; i++)
+        assert_int_equal(frame[6 + i] ^ frame[2 + i % 4], (uint8_t)payload[i]);
+}
+
+TEST(the_accept_value_is_the_one_in_rfc_6455)
+{
+    const char head[] = "GET / HTTP/1.1\r\nupgrade: WebSocket\r\nConnection: keep-alive, Upgrade\r\n"
+                        "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r\n";
+    char answer[300] = "";
+    gw_writer out = gw_writer_of(answer, sizeof answer - 1);
+    assert_true(gwi_upgrade_answer((gw_text){BYTES(head)}, &out, &(gwi_report){0}));
+    assert_contains(answer, "Sec-WebSocket-Accept: s3pPLMBiTxaQ9kYGzzhZRbK+xOo=\r\n");
+}
+
+CLIENT_TEST(the_handshake_carries_the_path_the_headers_and_the_subprotocols)
+{
+    listen_on(f, "127.0.0.1", 4);
+    create_client(f, (gw_client_desc){.websocket_protocols = "v2, v1"});
+    assert_ok(gw_client_set_headers(f->client, (const char *[]){"Authorization: Bearer x", NULL}, NULL));
+    dial_websocket(f, "?room=7");
+    assert_contains(request, "GET /?room=7 HTTP/1.1\r\nHost: 127.0.0.1:");
+    assert_contains(request, "\r\nSec-WebSocket-Protocol: v2, v1\r\nAuthorization: Bearer x\r\n\r\n");
+    upgrade(f, NULL, 0);
+    POLL_UNTIL(f, f->connects);
+    assert_string_equal(f->opened.websocket_protocol, "v2");
+}
+
+CLIENT_TEST(no_url_header_or_subprotocol_can_add_a_line)
+{
+    create_client(f, (gw_client_desc){0});
+    static const char *const lines[] = {"A: b\r\nC: d",        "A: b\n", "A b: c", ": c", "", "Host: x",
+                                        "sec-websocket-key: x"};
+    for (size_t i = 0; i < GWI_COUNT(lines); i++)
+        assert_status(gw_client_set_headers(f->client, (const char *[]){lines[i], NULL}, NULL), GW_ERROR_ARGUMENT);
+    assert_status(gw_client_connect(f->client, "ws://127.0.0.1:1/a\r\nX: y", NULL), GW_ERROR_ARGUMENT);
+    assert_status(gw_client_connect(f->client, "ws://127.0.0.1:1/a b", NULL), GW_ERROR_ARGUMENT);
+    assert_null(gw_client_create(&(gw_client_desc){.websocket_protocols = "a\r\nX: y"}, NULL));
+}
+
+CLIENT_TEST(a_wrong_answer_fails_the_attempt_with_its_cause)
+{
+    static const char *const cases[][2] = {
+        {"HTTP/1.1 403 Forbidden\r\n\r\n", "refused the WebSocket with HTTP 403 Forbidden"},
+        {"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: x\r\n\r\n",
+         "does not match"},
+        {"HTTP/1.1 101 OK\r\n\r\n", "lacks its Upgrade"},
+        {"\x15\3\3", "not HTTP"}};
+    listen_on(f, "127.0.0.1", 4);
+    create_client(f, (gw_client_desc){0});
+    for (size_t i = 0; i < GWI_COUNT(cases); i++) {
+        dial_websocket(f, "/");
+        peer_write(f, cases[i][0], strlen(cases[i][0]));
+        POLL_UNTIL(f, f->closes > i);
+        assert_int_equal(f->closed.reason, GW_CLOSE_CONNECT_FAILED);
+        assert_contains(f->closed.error.message, cases[i][1]);
+    }
+}
+
+CLIENT_TEST(a_stream_ignores_where_messages_end_and_each_packet_goes_out_as_one)
+{
+    start_websocket(f, (gw_client_desc){0}, BYTES("\x82\7\0\3\0\1a\0\3\x82\0\x82\3\0\2b"));
+    POLL_UNTIL(f, f->packets == 2);
+    assert_string_equal(f->story, "connected 1:a 2:b");
+    assert_ok(gw_client_send(f->client, 1, "x", 1));
+    assert_ok(gw_client_send(f->client, 2, "y", 1));
+    expect_frame(f, 0x82, BYTES("\0\3\0\1x"));
+    expect_frame(f, 0x82, BYTES("\0\3\0\2y"));
+}
+
+CLIENT_TEST(without_a_length_each_message_is_a_packet_even_in_fragments_around_a_ping)
+{
+    start_websocket(f, (gw_client_desc){"body", .websocket_text = true},
+                    BYTES("\x82\0\1\3a\xe5\x8b\x89\2hi\0\0\x80\2\x87z\x81\1!"));
+    POLL_UNTIL(f, f->packets == 3);
+    assert_string_equal(f->story, "connected 0: 0:a勇z 0:!");
+    expect_frame(f, 0x8a, BYTES("hi"));
+    assert_ok(gw_client_send(f->client, 0, "{}", 2));
+    expect_frame(f, 0x81, BYTES("{}"));
+}
+
+CLIENT_TEST(a_close_code_reaches_the_game_after_the_packets_and_is_echoed)
+{
+    start_websocket(f, (gw_client_desc){"command:u8 body", .reconnect = true},
+                    BYTES("\x82\2\7a\x88\x08\x03\xf0"
+                          "banned"));
+    POLL_UNTIL(f, f->closes);
+    assert_string_equal(f->story, "connected 7:a closed");
+    assert_true(f->closed.websocket_code == 1008 && f->closed.reason == GW_CLOSE_BY_SERVER &&
+                !f->closed.will_reconnect);
+    assert_status(f->closed.error.status, GW_ERROR_REJECTED);
+    assert_contains(f->closed.error.message, "code 1008: banned");
+    expect_frame(f, 0x88, BYTES("\x03\xf0"));
+}
+
+CLIENT_TEST(the_game_can_close_with_a_code)
+{
+    start_websocket(f, (gw_client_desc){0}, NULL, 0);
+    assert_status(gw_client_close_with(f->client, 1005, NULL), GW_ERROR_ARGUMENT);
+    assert_ok(gw_client_close_with(f->client, 4000, "bye"));
+    expect_frame(f, 0x88,
+                 BYTES("\x0f\xa0"
+                       "bye"));
+    peer_write(f, BYTES("\x88\2\x0f\xa0"));
+    POLL_UNTIL(f, f->closes);
+    assert_true(f->closed.reason == GW_CLOSE_LOCAL && f->closed.error.status == GW_OK);
+}
+
+CLIENT_TEST(a_frame_that_breaks_the_rules_closes_with_the_matching_code)
+{
+    static const struct {
+        const char *frame;
+        size_t size;
+        const char *code, *message;
+    } cases[] = {{BYTES("\x82\x81\0\0\0\0a"), "\x03\xea", "is masked"},
+                 {BYTES("\xc2\0"), "\x03\xea", "reserved bit"},
+                 {BYTES("\x80\0"), "\x03\xea", "out of order"},
+                 {BYTES("\x09\0"), "\x03\xea", "control frame"},
+                 {BYTES("\x88\2\x03\xed"), "\x03\xea", "may not be sent"},
+                 {BYTES("\x81\3\xed\xa0\x80"), "\x03\xef", "not UTF-8"},
+                 {BYTES("\x82\x7f\0\0\0\1\0\0\0\0"), "\x03\xf1", "over the limit"}};
+    listen_on(f, "127.0.0.1", 4);
+    create_client(f, (gw_client_desc){"body"});
+    for (size_t i = 0; i < GWI_COUNT(cases); i++) {
+        dial_websocket(f, "/");
+        upgrade(f, cases[i].frame, cases[i].size);
+        POLL_UNTIL(f, f->closes > i);
+        assert_int_equal(f->closed.reason, GW_CLOSE_PROTOCOL);
+        assert_contains(f->closed.error.message, cases[i].message);
+        expect_frame(f, 0x88, cases[i].code, 2);
+    }
+    assert_int_equal(f->packets, 0);
+}
+
+CLIENT_TEST(an_end_with_no_close_frame_is_a_lost_connection)
+{
+    start_websocket(f, (gw_client_desc){0}, NULL, 0);
+    peer_close(f);
+    POLL_UNTIL(f, f->closes);
+    assert_true(f->closed.reason == GW_CLOSE_LOST && f->closed.error.status == GW_ERROR_RESET);
+}
+
+CLIENT_TEST(messages_of_every_header_size_cross_the_test_server_with_fields_and_a_mask)
+{
+    static const char body[200000];
+    static const size_t sizes[] = {0, 1, 119, 120, 121, 65529, 65530, 65531, sizeof body};
+    start_with_server(f, (gw_client_desc){"command:u16le body check:u32le=crc32(command..body) xor=010203"},
+                      (gw_server_desc){.listen = "ws://127.0.0.1:0"});
+    size_t total = 0;
+    for (size_t i = 0; i < 3 * GWI_COUNT(sizes); i++) {
+        assert_ok(gw_client_send(f->client, 1, body, sizes[i / 3]));
+        total += sizes[i / 3];
+    }
+    POLL_UNTIL(f, f->bytes == total && f->packets == 3 * GWI_COUNT(sizes));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_accept_value_is_the_one_in_rfc_6455),
+        IN_BOTH_MODES(the_handshake_carries_the_path_the_headers_and_the_subprotocols),
+        IN_BOTH_MODES(no_url_header_or_subprotocol_can_add_a_line),
+        IN_BOTH_MODES(a_wrong_answer_fails_the_attempt_with_its_cause),
+        IN_BOTH_MODES(a_stream_ignores_where_messages_end_and_each_packet_goes_out_as_one),
+        IN_BOTH_MODES(without_a_length_each_message_is_a_packet_even_in_fragments_around_a_ping),
+        IN_BOTH_MODES(a_close_code_reaches_the_game_after_the_packets_and_is_echoed),
+        IN_BOTH_MODES(the_game_can_close_with_a_code),
+        IN_BOTH_MODES(a_frame_that_breaks_the_rules_closes_with_the_matching_code),
+        IN_BOTH_MODES(an_end_with_no_close_frame_is_a_lost_connection),
+        IN_BOTH_MODES(messages_of_every_header_size_cross_the_test_server_with_fields_and_a_mask),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,65 @@
+#include "tools/client_options.h"
+
+#include "net/frame/text.h"
+#include "tools/lines.h"
+#include <stdlib.h>
+
+static void exit_on(bool failed, const gw_error *error)
+{
+    if (failed)
+        exit(cli_fail(error->status == GW_ERROR_ARGUMENT || error->status == GW_ERROR_SYNTAX ? CLI_USAGE : CLI_FAILURE,
+                      "%s", error->message));
+}
+
+// As the library takes lists: ended by NULL.
+static const char *const *items_of(const cli_list *list)
+{
+    if (list->count == GWI_COUNT(list->items))
+        exit(cli_fail(CLI_USAGE, "an option is repeated too often"));
+    return list->count ? list->items : NULL;
+}
+
+static uint32_t milliseconds(double seconds)
+{
+    return seconds > 0 ? (uint32_t)GWI_MAX(GWI_MIN(seconds * 1000, INT32_MAX), 1) : 0;
+}
+
+static gw_status set_heartbeat(gw_client *client, const client_options *options, bool hex, gw_error *error)
+{
+    gw_writer body = gw_client_writer(client);
+    gw_heartbeat_desc heartbeat = {.interval_ms = milliseconds(options->interval),
+                                   .timeout_ms = milliseconds(options->silence),
+                                   .answer = options->answer};
+    gw_status status = gwi_line_parse(gwi_text(options->heartbeat), hex, &heartbeat.command, &body, error);
+    heartbeat.body = body.data;
+    heartbeat.size = body.size;
+    status = status ? status : gw_client_set_heartbeat(client, &heartbeat, error);
+    gw_writer_release(&body);
+    return status;
+}
+
+gw_client *client_from_options(client_options *options, const char *url, bool hex)
+{
+    gw_error error;
+    gw_client_desc desc = options->desc;
+    gw_tls_desc tls = options->tls;
+    tls.pins = items_of(&options->pins);
+    if (!options->heartbeat && (options->interval > 0 || options->silence > 0 || options->answer))
+        exit(cli_fail(CLI_USAGE, "--interval, --silence and --answer need --heartbeat"));
+    if (tls.ca_file || tls.pins || tls.server_name || tls.certificate_file || tls.key_file) {
+        gw_text scheme = {url, strcspn(url, ":")};
+        if (!gwi_text_is(scheme, "tls") && !gwi_text_is(scheme, "wss"))
+            exit(cli_fail(CLI_USAGE, "TLS options need a tls:// or wss:// URL; this one would not be encrypted"));
+        exit_on(!(desc.tls = gw_tls_create(&tls, &error)), &error);
+    }
+    desc.custom_layout = layout_from_options(&options->layout);
+    desc.max_body_bytes = (size_t)options->layout.max_body_bytes;
+    desc.fallback_urls = items_of(&options->fallbacks);
+    gw_client *client = gw_client_create(&desc, &error);
+    gw_layout_release(desc.custom_layout);
+    gw_tls_release(desc.tls);
+    exit_on(!client || (options->headers.count && gw_client_set_headers(client, items_of(&options->headers), &error)) ||
+                (options->heartbeat && set_heartbeat(client, options, hex, &error)),
+            &error);
+    return client;
+}
