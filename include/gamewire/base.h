@@ -34,6 +34,14 @@ extern "C" {
     X(GW_ERROR_TRUNCATED, 13, "the bytes end too early")                        \
     X(GW_ERROR_TIMEOUT, 14, "the time ran out")                                 \
     X(GW_ERROR_CANCELLED, 15, "the operation was cancelled")                    \
+    X(GW_ERROR_NO_TABLE, 40, "there is no such table")                          \
+    X(GW_ERROR_NO_COLUMN, 41, "the table has no such column")                   \
+    X(GW_ERROR_NO_ROW, 42, "the table has no such row")                         \
+    X(GW_ERROR_NO_INDEX, 43, "the table has no such index")                     \
+    X(GW_ERROR_TYPE, 44, "the column has another type")                         \
+    X(GW_ERROR_NULL, 45, "the cell is empty")                                   \
+    X(GW_ERROR_SCHEMA, 46, "the tables have another schema")                    \
+    X(GW_ERROR_DATA, 47, "the source tables have errors")                       \
     X(GW_ERROR_NOT_CONNECTED, 20, "there is no connection")                     \
     X(GW_ERROR_RESOLVE, 21, "the host name did not resolve")                    \
     X(GW_ERROR_REFUSED, 22, "nothing listens at the address")                   \

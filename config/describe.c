@@ -1,0 +1,131 @@
+// What a config says about itself: tables, columns, indexes and labels.
+#include "base/error.h"
+#include "config/reader.h"
+
+#include <inttypes.h>
+
+uint64_t gw_config_schema_hash(const gw_config *config)
+{
+    return config ? config->header.schema_hash : 0;
+}
+
+gw_status gw_config_check_schema(const gw_config *config, uint64_t schema_hash, gw_error *error)
+{
+    if (!config)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the tables are not open");
+    if (config->header.schema_hash == schema_hash)
+        return GW_OK;
+    return GWI_FAIL(error, GW_ERROR_SCHEMA,
+                    "the tables have schema %016" PRIx64 " but the program expects %016" PRIx64
+                    ": a table, column, type or index differs, which `gamewire table diff` shows",
+                    config->header.schema_hash, schema_hash);
+}
+
+int gw_config_table_count(const gw_config *config)
+{
+    return config ? (int)config->table_count : 0;
+}
+
+const gw_table *gw_config_table_at(const gw_config *config, int position)
+{
+    return config && (uint32_t)position < config->table_count ? &config->tables[position] : NULL;
+}
+
+const gw_table *gw_config_table(const gw_config *config, const char *name)
+{
+    for (int low = 0, high = name ? gw_config_table_count(config) : 0; low < high;) {
+        int middle = low + (high - low) / 2, order = gwi_compare_names(config->tables[middle].name, name);
+        if (order == 0)
+            return &config->tables[middle];
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+const char *gw_table_name(const gw_table *table)
+{
+    return table ? table->name : NULL;
+}
+
+int gw_table_column_count(const gw_table *table)
+{
+    return table ? (int)table->head.column_count : 0;
+}
+
+int gw_table_index_count(const gw_table *table)
+{
+    return table ? (int)table->index_count : 0;
+}
+
+int gw_table_column(const gw_table *table, const char *name)
+{
+    for (int i = 0; name && i < gw_table_column_count(table); i++)
+        if (gwi_compare_names(table->config->names + table->columns[i].file.name, name) == 0)
+            return i;
+    return -1;
+}
+
+int gw_table_index(const gw_table *table, const char *name)
+{
+    for (int i = 0; name && i < gw_table_index_count(table); i++)
+        if (gwi_compare_names(table->config->names + table->indexes[i].file.name, name) == 0)
+            return i;
+    return -1;
+}
+
+gw_status gw_table_column_info(const gw_table *table, int column, gw_column_info *info)
+{
+    if (column < 0 || column >= gw_table_column_count(table))
+        return table ? GW_ERROR_NO_COLUMN : GW_ERROR_NO_TABLE;
+    const gwi_file_column *file = &table->columns[column].file;
+    *info = (gw_column_info){
+        .name = table->config->names + file->name,
+        .type = file->type,
+        .is_list = file->is_list,
+        .nullable = file->nullable,
+        .target = gw_config_table_at(table->config, (int)file->target - 1),
+        .enum_name = table->config->names + file->enum_name,
+        .label_count = file->label_count,
+        .offset = file->offset,
+        .null_bit = file->null_bit,
+    };
+    return GW_OK;
+}
+
+gw_status gw_table_index_info(const gw_table *table, int index, gw_index_info *info)
+{
+    if (index < 0 || index >= gw_table_index_count(table))
+        return table ? GW_ERROR_NO_INDEX : GW_ERROR_NO_TABLE;
+    const gwi_file_index *file = &table->indexes[index].file;
+    *info = (gw_index_info){table->config->names + file->name, file->unique, file->column_count, {0}};
+    for (int i = 0; i < info->column_count; i++)
+        info->columns[i] = file->columns[i];
+    return GW_OK;
+}
+
+gw_status gw_table_label(const gw_table *table, int column, uint32_t position, gw_value *label)
+{
+    if (column < 0 || column >= gw_table_column_count(table))
+        return table ? GW_ERROR_NO_COLUMN : GW_ERROR_NO_TABLE;
+    if (position >= table->columns[column].file.label_count)
+        return GW_ERROR_NOT_FOUND;
+    gwi_file_label file;
+    memcpy(&file, table->columns[column].labels + position * sizeof file, sizeof file);
+    *label = (gw_value){GW_TYPE_ENUM, .integer = file.number, .text = table->config->names + file.name};
+    return GW_OK;
+}
+
+bool gwi_label_number(const gw_table *table, int column, const char *text, int64_t *number)
+{
+    gw_value label;
+    for (uint32_t i = 0; gw_table_label(table, column, i, &label) == GW_OK; i++) {
+        if (gwi_compare_names(label.text, text) == 0) {
+            *number = label.integer;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,195 @@
+// Checks a file's schema and turns it into tables. The checksum proves nothing here: anyone can compute one.
+#include "base/error.h"
+#include "base/memory.h"
+#include "config/reader.h"
+
+typedef struct loader {
+    gw_config *config;
+    gwi_span unread[GWI_SECTION_COUNT];
+    gwi_column *next_column;
+    gwi_index *next_index;
+} loader;
+
+static bool is_inside(const gwi_file_header *header, gwi_span span)
+{
+    return span.offset % GWI_FILE_ALIGNMENT == 0 && (uint64_t)span.offset + span.size <= header->size;
+}
+
+static bool has_sound_sections(const gwi_file_header *header, const unsigned char *file)
+{
+    for (int section = 0; section < GWI_SECTION_COUNT; section++) {
+        gwi_span span = header->sections[section];
+        bool is_text = section == GWI_NAMES || section == GWI_STRINGS;
+        if (!is_inside(header, span) || (is_text && (span.size == 0 || file[span.offset + span.size - 1])))
+            return false;
+    }
+    return gwi_hash_schema(header, file) == header->schema_hash;
+}
+
+static bool read_record(loader *load, gwi_section section, void *record, uint32_t size)
+{
+    gwi_span *unread = &load->unread[section];
+    if (unread->size < size)
+        return false;
+    memcpy(record, load->config->file + unread->offset, size);
+    *unread = (gwi_span){unread->offset + size, unread->size - size};
+    return true;
+}
+
+static bool is_name(const loader *load, uint32_t name)
+{
+    return name < load->config->header.sections[GWI_NAMES].size;
+}
+
+static bool load_column(loader *load, const gw_table *table)
+{
+    gw_config *config = load->config;
+    gwi_file_column file;
+    if (!read_record(load, GWI_COLUMNS, &file, sizeof file) || !is_name(load, file.name) ||
+        !is_name(load, file.enum_name) || file.type == GW_TYPE_NULL || file.type > GW_TYPE_STRING ||
+        (uint64_t)file.offset + gwi_cell_size(file.type, file.is_list) > table->head.row_size ||
+        file.null_bit / 8 >= table->head.row_size || file.target > config->table_count)
+        return false;
+    config->places[load->next_column - config->columns] = (gwi_cell_place){
+        .offset = file.offset,
+        .null_byte = file.nullable ? file.null_bit / 8 : file.offset,
+        .null_mask = (uint8_t)(file.nullable ? 1 << file.null_bit % 8 : 0),
+        .type = file.is_list ? GW_TYPE_NULL : file.type,
+        .plain = file.is_list || file.nullable ? 0 : file.type * GWI_PLAIN_OFFSETS + file.offset,
+    };
+    *load->next_column++ = (gwi_column){file, config->file + load->unread[GWI_LABELS].offset};
+    for (uint32_t i = 0; i < file.label_count; i++) {
+        gwi_file_label label;
+        if (!read_record(load, GWI_LABELS, &label, sizeof label) || !is_name(load, label.name))
+            return false;
+    }
+    return true;
+}
+
+static bool load_lookup(loader *load, const gw_table *table, gwi_index *index)
+{
+    const gwi_file_header *header = &load->config->header;
+    const unsigned char *file = load->config->file;
+    gwi_file_lookup lookup;
+    if (!read_record(load, GWI_LOOKUPS, &lookup, sizeof lookup) || !is_inside(header, lookup.pilots) ||
+        !is_inside(header, lookup.slots) || !is_inside(header, lookup.order) || !is_inside(header, lookup.groups) ||
+        lookup.pilots.size < 4 || lookup.slots.size < 4 ||
+        (lookup.order.size && lookup.order.size / 4 != table->row_count))
+        return false;
+    index->hash = (gwi_hash){lookup.seed, file + lookup.pilots.offset, file + lookup.slots.offset, .bucket_shift = 64,
+                             .slot_count = lookup.slots.size / 4};
+    for (uint32_t buckets = lookup.pilots.size / 2; buckets > 1; buckets /= 2)
+        index->hash.bucket_shift--;
+    index->order = lookup.order.size ? file + lookup.order.offset : NULL;
+    index->groups = lookup.groups.size >= 4 ? file + lookup.groups.offset : NULL;
+    index->group_count = index->groups ? lookup.groups.size / 4 - 1 : 0;
+    return true;
+}
+
+static bool load_index(loader *load, const gw_table *table)
+{
+    gwi_file_index file;
+    if (!read_record(load, GWI_INDEXES, &file, sizeof file) || !is_name(load, file.name) ||
+        file.column_count > GW_MAX_INDEX_COLUMNS)
+        return false;
+    for (int i = 0; i < file.column_count; i++)
+        if (file.columns[i] >= table->head.column_count || table->columns[file.columns[i]].file.is_list)
+            return false;
+    load->next_index->file = file;
+    return load_lookup(load, table, load->next_index++);
+}
+
+static void prepare_find(gw_table *table)
+{
+    static const unsigned char no_row[4] = {0xff, 0xff, 0xff, 0xff};
+    const gwi_index *key = &table->indexes[GW_KEY_INDEX];
+    gwi_table_head *head = &table->head;
+    head->hash = (gwi_hash){.pilots = no_row, .slots = no_row, .bucket_shift = 63, .slot_count = 1};
+    const gw_row *first = table->row_count ? gwi_row_at(table, key->order, 0) : NULL;
+    const gw_row *last = first ? gwi_row_at(table, key->order, table->row_count - 1) : NULL;
+    const gwi_cell_place *place = key->file.column_count == 1 ? &head->places[key->file.columns[0]] : NULL;
+    if (!last || !place || !gwi_is_whole(place->type) || place->offset != 0)
+        return;
+    head->hash = key->hash;
+    head->key_mask = UINT64_MAX >> (64 - 8 * gwi_type_size(place->type));
+    head->first_key = (uint64_t)gwi_load_whole(place->type, first, 0);
+    if (!key->order && (uint64_t)gwi_load_whole(place->type, last, 0) - head->first_key == table->row_count - 1)
+        head->consecutive_rows = table->row_count;
+}
+
+static bool load_table(loader *load, gw_table *table)
+{
+    gw_config *config = load->config;
+    gwi_file_table file;
+    gwi_span rows;
+    if (!read_record(load, GWI_TABLES, &file, sizeof file) || !read_record(load, GWI_ROW_SPANS, &rows, sizeof rows) ||
+        !is_name(load, file.name) || file.row_size == 0 || file.row_size > GWI_PLAIN_OFFSETS || file.index_count == 0 ||
+        rows.size % file.row_size || (uint64_t)rows.offset + rows.size + 8 > config->header.size)
+        return false;
+    gwi_span strings = config->header.sections[GWI_STRINGS];
+    *table = (gw_table){
+        .head = {.rows = config->file + rows.offset,
+                 .rows_size = rows.size,
+                 .row_size = file.row_size,
+                 .places = config->places + (load->next_column - config->columns),
+                 .strings = (const char *)config->file + strings.offset,
+                 .strings_size = strings.size,
+                 .column_count = file.column_count},
+        .config = config,
+        .name = config->names + file.name,
+        .columns = load->next_column,
+        .indexes = load->next_index,
+        .row_count = rows.size / file.row_size,
+        .index_count = file.index_count,
+    };
+    for (uint32_t i = 0; i < file.column_count; i++)
+        if (!load_column(load, table))
+            return false;
+    for (uint32_t i = 0; i < file.index_count; i++)
+        if (!load_index(load, table))
+            return false;
+    prepare_find(table);
+    return true;
+}
+
+static gw_config *allocate_config(const gwi_file_header *header, const gw_allocator *allocator)
+{
+    uint64_t tables = header->sections[GWI_TABLES].size / sizeof(gwi_file_table);
+    uint64_t indexes = header->sections[GWI_INDEXES].size / sizeof(gwi_file_index);
+    uint64_t columns = header->sections[GWI_COLUMNS].size / sizeof(gwi_file_column);
+    uint64_t size = sizeof(gw_config) + tables * sizeof(gw_table) + indexes * sizeof(gwi_index) +
+                    columns * (sizeof(gwi_column) + sizeof(gwi_cell_place));
+    gw_config *config = size > GWI_MAX_FILE_BYTES ? NULL : gwi_allocate(allocator, (size_t)size);
+    if (!config)
+        return NULL;
+    *config = (gw_config){.owners = 1, .allocator = *allocator, .own_size = (size_t)size, .header = *header};
+    config->table_count = (uint32_t)tables;
+    config->tables = (gw_table *)(config + 1);
+    config->indexes = (gwi_index *)(config->tables + tables);
+    config->columns = (gwi_column *)(config->indexes + indexes);
+    config->places = (gwi_cell_place *)(config->columns + columns);
+    return config;
+}
+
+gw_status gwi_config_load(const unsigned char *file, const gw_allocator *allocator, gw_config **result, gw_error *error)
+{
+    gwi_file_header header;
+    memcpy(&header, file, sizeof header);
+    if (!has_sound_sections(&header, file))
+        return GWI_FAIL(error, GW_ERROR_CORRUPT, "the schema of the tables is damaged");
+    gw_config *config = allocate_config(&header, allocator);
+    if (!config)
+        return GWI_FAIL_MEMORY(error);
+    config->file = file;
+    config->names = (const char *)file + header.sections[GWI_NAMES].offset;
+    loader load = {config, .next_column = config->columns, .next_index = config->indexes};
+    memcpy(load.unread, header.sections, sizeof load.unread);
+    for (uint32_t i = 0; i < config->table_count; i++) {
+        if (!load_table(&load, &config->tables[i])) {
+            gw_config_close(config);
+            return GWI_FAIL(error, GW_ERROR_CORRUPT, "the description of table %u is damaged", (unsigned)i);
+        }
+    }
+    *result = config;
+    return GW_OK;
+}

@@ -1,0 +1,172 @@
+/** The inline halves of the hottest calls in config.h, and what generated headers use. Call none of it yourself.
+ *  The library exports each of these calls too; define GAMEWIRE_NO_INLINE to use only those. */
+#ifndef GAMEWIRE_CONFIG_INLINE_H
+#define GAMEWIRE_CONFIG_INLINE_H
+
+#include <gamewire/config.h>
+#include <string.h>
+
+#if defined(__GNUC__)
+#define GWI_USUAL(condition) __builtin_expect(!!(condition), 1)
+#define GWI_KNOWN(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#else
+#define GWI_USUAL(condition) (condition)
+#define GWI_KNOWN(condition) ((void)0)
+#endif
+
+#define GWI_PLAIN_OFFSETS UINT32_C(0x1000000)
+#define GWI_HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+/** A perfect hash: the key picks a bucket, whose pilot moves its keys to slots that no other key has. */
+typedef struct gwi_hash {
+    uint64_t seed;
+    const unsigned char *pilots, *slots;
+    uint32_t bucket_shift, slot_count;
+} gwi_hash;
+
+typedef struct gwi_cell_place {
+    uint32_t offset, null_byte;
+    uint8_t null_mask; /* 0 unless the column is nullable */
+    uint8_t type;      /* GW_TYPE_NULL for a list */
+    uint32_t plain;    /* type * GWI_PLAIN_OFFSETS + offset, or 0 if the cell may be empty or is a list */
+} gwi_cell_place;
+
+/** How every gw_table begins. Programs compile this layout in, so it is part of the ABI. */
+typedef struct gwi_table_head {
+    const unsigned char *rows;
+    size_t rows_size, row_size;
+    const gwi_cell_place *places;
+    const char *strings;
+    uint32_t strings_size, column_count;
+    gwi_hash hash;             /* finds nothing unless the key is one integer, which is then a row's first cell */
+    uint64_t first_key;        /* the lowest */
+    uint64_t key_mask;         /* the bits of the key among a row's first eight bytes */
+    uint64_t consecutive_rows; /* 0 unless the keys count up by one, so that finding needs no hash */
+} gwi_table_head;
+
+static inline const gwi_table_head *gwi_head(const gw_table *table)
+{
+    return (const gwi_table_head *)(const void *)table;
+}
+
+#define GWI_DEFINE_LOAD(name, type)                                     \
+    static inline type gwi_load_##name(const void *base, size_t offset) \
+    {                                                                   \
+        type value;                                                     \
+        memcpy(&value, (const char *)base + offset, sizeof value);      \
+        return value;                                                   \
+    }
+GWI_DEFINE_LOAD(int8, int8_t)
+GWI_DEFINE_LOAD(uint8, uint8_t)
+GWI_DEFINE_LOAD(int16, int16_t)
+GWI_DEFINE_LOAD(uint16, uint16_t)
+GWI_DEFINE_LOAD(int32, int32_t)
+GWI_DEFINE_LOAD(uint32, uint32_t)
+GWI_DEFINE_LOAD(int64, int64_t)
+GWI_DEFINE_LOAD(uint64, uint64_t)
+GWI_DEFINE_LOAD(float, float)
+GWI_DEFINE_LOAD(double, double)
+#undef GWI_DEFINE_LOAD
+
+static inline bool gwi_load_bit(const void *base, size_t bit)
+{
+    return (gwi_load_uint8(base, bit / 8) >> bit % 8 & 1) != 0;
+}
+
+static inline const char *gwi_load_string(const gw_table *table, const void *base, size_t offset)
+{
+    uint32_t place = gwi_load_uint32(base, offset);
+    return gwi_head(table)->strings + (place < gwi_head(table)->strings_size ? place : 0);
+}
+
+static inline size_t gwi_hash_slot(uint64_t spread, uint64_t pilot, uint32_t slot_count)
+{
+    return (size_t)((((spread ^ pilot * GWI_HASH_MULTIPLIER) * GWI_HASH_MULTIPLIER) >> 32) * slot_count >> 32);
+}
+
+/** What the slot of this key holds. The caller compares keys, since a key that is absent has a slot too. */
+static inline uint32_t gwi_hash_find(const gwi_hash *hash, uint64_t key)
+{
+    uint64_t spread = key * hash->seed;
+    uint16_t pilot = gwi_load_uint16(hash->pilots, (size_t)(spread >> hash->bucket_shift) * 2);
+    return gwi_load_uint32(hash->slots, gwi_hash_slot(spread, pilot, hash->slot_count) * 4);
+}
+
+/* Lookups overlap in the processor as far as their instructions fit in its window, so each one here counts. */
+static inline const gw_row *gwi_table_find(const gw_table *table, int64_t key)
+{
+    const gwi_table_head *head = gwi_head(table);
+    if (!GWI_USUAL(table))
+        return NULL;
+    uint64_t above_first = (uint64_t)key - head->first_key, offset;
+    if (above_first < head->consecutive_rows) {
+        offset = above_first * head->row_size;
+    } else {
+        offset = gwi_hash_find(&head->hash, (uint64_t)key) * (uint64_t)head->row_size;
+        /* A file has eight bytes to spare after its rows, so one load serves keys of any width and sign. */
+        if (!GWI_USUAL(offset < head->rows_size && ((gwi_load_uint64(head->rows, (size_t)offset) - head->first_key) &
+                                                    head->key_mask) == above_first))
+            return NULL;
+    }
+    const unsigned char *row = head->rows + offset;
+    GWI_KNOWN(row && offset < head->rows_size);
+    return (const gw_row *)row;
+}
+
+static inline bool gwi_table_holds(const gw_table *table, const gw_row *row)
+{
+    return (uintptr_t)row - (uintptr_t)gwi_head(table)->rows < gwi_head(table)->rows_size;
+}
+
+/** The offset of a cell that exists, has this type and cannot be empty; or else GWI_PLAIN_OFFSETS or more. */
+static inline uint32_t gwi_plain_offset(const gw_table *table, const gw_row *row, int column, gw_type type)
+{
+    if (!GWI_USUAL(table && row && (uint32_t)column < gwi_head(table)->column_count && gwi_table_holds(table, row)))
+        return GWI_PLAIN_OFFSETS;
+    return gwi_head(table)->places[column].plain - (uint32_t)type * GWI_PLAIN_OFFSETS;
+}
+
+static inline gw_status gwi_table_int(const gw_table *table, const gw_row *row, int column, int64_t *value)
+{
+    uint32_t narrow = gwi_plain_offset(table, row, column, GW_TYPE_INT32);
+    if (GWI_USUAL(narrow < GWI_PLAIN_OFFSETS)) {
+        *value = gwi_load_int32(row, narrow);
+        return GW_OK;
+    }
+    uint32_t wide = gwi_plain_offset(table, row, column, GW_TYPE_INT64);
+    if (wide >= GWI_PLAIN_OFFSETS)
+        return gw_table_int(table, row, column, value);
+    *value = gwi_load_int64(row, wide);
+    return GW_OK;
+}
+
+static inline gw_status gwi_table_float(const gw_table *table, const gw_row *row, int column, double *value)
+{
+    uint32_t narrow = gwi_plain_offset(table, row, column, GW_TYPE_FLOAT);
+    uint32_t wide = gwi_plain_offset(table, row, column, GW_TYPE_DOUBLE);
+    if (narrow < GWI_PLAIN_OFFSETS)
+        *value = (double)gwi_load_float(row, narrow);
+    else if (wide < GWI_PLAIN_OFFSETS)
+        *value = gwi_load_double(row, wide);
+    else
+        return gw_table_float(table, row, column, value);
+    return GW_OK;
+}
+
+static inline gw_status gwi_table_string(const gw_table *table, const gw_row *row, int column, const char **value)
+{
+    uint32_t offset = gwi_plain_offset(table, row, column, GW_TYPE_STRING);
+    if (!GWI_USUAL(offset < GWI_PLAIN_OFFSETS))
+        return gw_table_string(table, row, column, value);
+    *value = gwi_load_string(table, row, offset);
+    return GW_OK;
+}
+
+#ifndef GAMEWIRE_NO_INLINE
+#define gw_table_find(...) gwi_table_find(__VA_ARGS__)
+#define gw_table_int(...) gwi_table_int(__VA_ARGS__)
+#define gw_table_float(...) gwi_table_float(__VA_ARGS__)
+#define gw_table_string(...) gwi_table_string(__VA_ARGS__)
+#endif
+
+#endif
