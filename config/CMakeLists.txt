@@ -1,3 +1,12 @@
 gamewire_library(config cells.c describe.c live.c load.c open.c query.c)
 target_link_libraries(gamewire_config PUBLIC gamewire::base PRIVATE gamewire::support)
 gamewire_pkgconfig(-lgamewire-config)
+
+include(${gamewire_SOURCE_DIR}/cmake/gamewire-tables.cmake)
+if(GAMEWIRE_INSTALL)
+    install(FILES ${gamewire_SOURCE_DIR}/cmake/gamewire-tables.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gamewire)
+endif()
+
+if(GAMEWIRE_BUILD_TOOLS)
+    add_subdirectory(compiler)
+endif()

@@ -7,6 +7,8 @@ target_link_libraries(gamewire_server PUBLIC gamewire::net PRIVATE gamewire::io 
 gamewire_program(gamewire main.c cli.c LINK gamewire::support)
 target_sources(gamewire PRIVATE client_options.c connect.c layout_options.c layouts.c serve.c)
 target_link_libraries(gamewire PRIVATE gamewire::server gamewire::lines)
+target_sources(gamewire PRIVATE table.c table_build.c table_diff.c table_gen.c table_gen_c.c table_print.c)
+target_link_libraries(gamewire PRIVATE gamewire::config_compiler)
 set_target_properties(gamewire PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 if(GAMEWIRE_INSTALL)
     install(TARGETS gamewire EXPORT gamewire)

@@ -7,5 +7,6 @@
 int command_connect(int argc, char **argv);
 int command_layouts(int argc, char **argv);
 int command_serve(int argc, char **argv);
+int command_table(int argc, char **argv);
 
 #endif

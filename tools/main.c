@@ -6,6 +6,7 @@ static const cli_command commands[] = {
     {"connect", "Send packets from standard input to a server, and print its packets", command_connect},
     {"serve", "Run a test server that echoes, broadcasts, follows a script or misbehaves", command_serve},
     {"layouts", "List the preset layouts, or explain one byte by byte", command_layouts},
+    {"table", "Compile, check and inspect config tables", command_table},
     {0},
 };
 

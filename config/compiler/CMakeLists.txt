@@ -1,0 +1,23 @@
+gamewire_library(config_compiler
+    compile.c memory.c report.c sources.c posix/files.c posix/pages.c
+    text.c number.c date.c value.c
+    sheet.c decode.c csv.c json.c markup.c xml.c xlsx.c xlsx_cells.c xlsx_styles.c
+    header.c header_plain.c header_luban.c type.c schema.c keys.c
+    items.c infer.c convert.c references.c index.c perfect_hash.c write.c)
+target_link_libraries(gamewire_config_compiler PUBLIC gamewire::config PRIVATE gamewire::support)
+
+# These are linked by path rather than as packages, so find_package(gamewire) needs none of them.
+foreach(name expat zip jansson)
+    string(TOUPPER GAMEWIRE_${name} found)
+    find_path(${found}_INCLUDE ${name}.h)
+    find_library(${found} ${name})
+    if(NOT ${found}_INCLUDE OR NOT ${found})
+        message(FATAL_ERROR "The table compiler needs lib${name} and its header. Install it, or build only the "
+                            "libraries with -DGAMEWIRE_BUILD_TOOLS=OFF.")
+    endif()
+    target_include_directories(gamewire_config_compiler SYSTEM PRIVATE ${${found}_INCLUDE})
+    target_link_libraries(gamewire_config_compiler PRIVATE ${${found}})
+endforeach()
+find_package(Iconv REQUIRED)
+target_include_directories(gamewire_config_compiler SYSTEM PRIVATE ${Iconv_INCLUDE_DIRS})
+target_link_libraries(gamewire_config_compiler PRIVATE ${Iconv_LIBRARIES})

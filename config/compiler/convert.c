@@ -1,0 +1,267 @@
+// Turns each cell of a column into a value of its type, and reports those that are none.
+#include "config/compiler/items.h"
+
+#include <stdio.h>
+
+typedef struct converter {
+    gwi_build *build;
+    const gwi_draft *table;
+    gwi_draft_column *column;
+    const gwi_type_spec *spec;
+    uint32_t row;       // DECLARATION while reading the default and the range
+    uint64_t low, high; // sortable, and both included
+    uint64_t fallback;
+    size_t last_label;
+} converter;
+
+#define DECLARATION UINT32_MAX
+
+static gwi_place here(const converter *convert)
+{
+    return convert->row == DECLARATION ? convert->column->declaration
+                                       : gwi_cell_place_of(convert->table, convert->column, convert->row);
+}
+
+GWI_COLD static bool refuse(const converter *convert, gwi_text text, const char *problem, const char *detail)
+{
+    return gwi_error(convert->build, here(convert), "%s %s%s", gwi_quote(text).text, problem, detail);
+}
+
+static bool convert_label(converter *convert, gwi_text text, uint64_t *word)
+{
+    const gwi_label *labels = convert->spec->enumeration.labels.items;
+    size_t count = convert->spec->enumeration.labels.count;
+    int64_t number = INT64_MAX;
+    for (int by_number = 0; by_number < 2; by_number++) {
+        for (size_t tried = 0, i = convert->last_label; tried < count; tried++, i = i + 1 < count ? i + 1 : 0) {
+            if (by_number ? labels[i].number == number : gwi_equals(text, labels[i].name)) {
+                convert->last_label = i;
+                *word = (uint64_t)(int64_t)labels[i].number;
+                return true;
+            }
+        }
+        gwi_scan_plain_integer(text, &number);
+    }
+    char choices[400] = "";
+    for (size_t i = 0, size = 0; i < count && size < 300; i++, size = strlen(choices))
+        snprintf(choices + size, sizeof choices - size, "%s%.60s%s", i ? ", " : "", labels[i].name,
+                 i + 1 < count && size + strlen(labels[i].name) >= 298 ? " and more" : "");
+    return refuse(convert, text, "is not one of ", choices);
+}
+
+static void convert_string(const converter *convert, gwi_item item, uint64_t *word)
+{
+    char shortest[GW_VALUE_TEXT_BYTES];
+    gwi_number number;
+    // A workbook stores 2.3 as 2.2999999999999998.
+    if (item.kind == GWI_CELL_NUMBER && gwi_scan_number(item.text, '.', &number) && number.exponent < 0) {
+        gwi_format_real(gwi_number_real(&number), false, shortest);
+        item.text = gwi_text_of(shortest);
+    }
+    if (convert->table->style == GWI_LUBAN && convert->spec->declared && gwi_equals(item.text, "\"\""))
+        item.text.size = 0;
+    if (convert->column->is_key && gwi_trim(item.text).size != item.text.size)
+        gwi_warn(convert->build, here(convert), "the key %s starts or ends with a space, which a lookup must match",
+                 gwi_quote(item.text).text);
+    *word = gwi_intern(convert->build, convert->column->strings, item.text);
+}
+
+// Returns NULL, or what is wrong.
+static const char *read_value(const converter *convert, gwi_item item, gw_value *value)
+{
+    gw_type type = convert->spec->type;
+    gwi_number number;
+    gwi_moment moment;
+    if (type == GW_TYPE_BOOL || convert->row == DECLARATION)
+        return gwi_scan_value(item.text, type, value);
+    if (gwi_is_moment(type))
+        return gwi_moment_value(gwi_read_moment(convert->table, convert->column, item, &moment) ? &moment : NULL, type,
+                                value);
+    if (item.kind == GWI_CELL_MOMENT)
+        return "is a date or a time, not a number; the spreadsheet may have changed what was typed";
+    gwi_reading reading = gwi_read_number(convert->table, convert->column, item, &number);
+    if (reading == GWI_AMBIGUOUS)
+        return "is ambiguous: the mark may separate thousands or decimals; write the number without it, or give "
+               "--decimal . or --decimal ,";
+    if (reading == GWI_UNREADABLE)
+        return gwi_is_real(type) ? "is not a number" : "is not a whole number";
+    return gwi_number_value(&number, type, value);
+}
+
+GWI_INLINE bool convert_item(converter *convert, gwi_item item, uint64_t *word)
+{
+    gw_type type = convert->spec->type;
+    int64_t integer;
+    if (gwi_is_integer(type) && gwi_scan_plain_integer(item.text, &integer) &&
+        gwi_type_holds(type, integer < 0, (uint64_t)(integer < 0 ? -integer : integer))) {
+        *word = (uint64_t)integer;
+    } else if (gwi_is_error_item(item)) {
+        return refuse(convert, item.text, "is a formula's error, not a value", "");
+    } else if (type == GW_TYPE_STRING) {
+        convert_string(convert, item, word);
+    } else if (type == GW_TYPE_ENUM) {
+        if (!convert_label(convert, gwi_trim(item.text), word))
+            return false;
+    } else {
+        gw_value value;
+        const char *problem = read_value(convert, (gwi_item){gwi_trim(item.text), item.kind}, &value);
+        if (problem)
+            return refuse(convert, item.text, problem, "");
+        *word = gwi_is_real(type) ? gwi_real_bits(value.real) : (uint64_t)value.integer;
+    }
+    if (convert->spec->range && (gwi_sortable(type, *word) < convert->low || gwi_sortable(type, *word) > convert->high))
+        return refuse(convert, item.text, "is outside the range ", convert->spec->range);
+    return true;
+}
+
+static bool convert_list(converter *convert, gwi_item cell, uint64_t *word)
+{
+    gwi_draft_column *column = convert->column;
+    gwi_items items = gwi_items_of(convert->table, column, cell);
+    if (convert->row != DECLARATION) {
+        gwi_cell stored = gwi_draft_cell(convert->table, column, convert->row);
+        if (stored.grouped && cell.text.size > 3)
+            return refuse(convert, cell.text,
+                          "is one number shown with commas, which the spreadsheet may have made of "
+                          "a list; format the cell as text and type it again",
+                          "");
+        if (*items.separators == ',' && !convert->spec->separators && gwi_is_real(convert->spec->type) &&
+            convert->table->sheet->source->separator == ';' && !convert->table->settings.decimal)
+            return refuse(convert, cell.text, "is ambiguous: a comma may separate items or decimals; give --decimal",
+                          "");
+    }
+    size_t first = column->items.count;
+    bool good = true;
+    for (gwi_item item; gwi_next_item(&items, &item);) {
+        uint64_t converted = 0;
+        good &= convert_item(convert, item, &converted);
+        if (!GWI_PUSH(convert->build, &column->items, converted))
+            return false;
+    }
+    *word = column->items.count > first ? (uint64_t)first << 32 | (column->items.count - first) : 0;
+    return good;
+}
+
+static bool is_luban_null(const converter *convert, gwi_item cell)
+{
+    return convert->table->style == GWI_LUBAN && convert->spec->declared && convert->spec->nullable &&
+           gwi_equals(gwi_trim(cell.text), "null");
+}
+
+// The word 0 is an empty list or string, and Luban also reads an empty number or bool as zero.
+static bool empty_is_zero(const converter *convert)
+{
+    const gwi_type_spec *spec = convert->spec;
+    if (spec->is_list || (spec->type == GW_TYPE_STRING && !spec->reference))
+        return true;
+    uint64_t zero = gwi_sortable(spec->type, 0);
+    return convert->table->style == GWI_LUBAN && spec->type != GW_TYPE_ENUM && !gwi_is_moment(spec->type) &&
+           zero >= convert->low && zero <= convert->high;
+}
+
+static gwi_state convert_empty(const converter *convert, uint64_t *word)
+{
+    const gwi_type_spec *spec = convert->spec;
+    *word = convert->fallback;
+    if (spec->fallback || spec->nullable)
+        return spec->fallback ? GWI_FILLED : GWI_NULL;
+    if (!convert->column->is_key && !spec->required && empty_is_zero(convert))
+        return GWI_FILLED;
+    gwi_error(convert->build, here(convert), "%s",
+              convert->column->is_key ? "the key is empty"
+              : spec->required
+                  ? "the cell is empty, but the column is required"
+                  : "the cell is empty; fill it, or end the column's type in ? or give it a default, as in int=0");
+    return GWI_FAULTY;
+}
+
+GWI_INLINE gwi_state convert_cell(converter *convert, gwi_item cell, uint64_t *word)
+{
+    const gwi_type_spec *spec = convert->spec;
+    if (cell.kind == GWI_CELL_UNCACHED) {
+        gwi_error(convert->build, here(convert),
+                  "the formula has no cached value; open the workbook in a spreadsheet program and save it");
+        return GWI_FAULTY;
+    }
+    bool keeps_blanks = spec->type == GW_TYPE_STRING && !spec->is_list && !spec->required && !convert->column->is_key;
+    if (cell.kind == GWI_CELL_EMPTY || (cell.kind != GWI_CELL_LIST && !keeps_blanks && gwi_trim(cell.text).size == 0) ||
+        is_luban_null(convert, cell))
+        return convert_empty(convert, word);
+    if (spec->is_list)
+        return convert_list(convert, cell, word) ? GWI_FILLED : GWI_FAULTY;
+    if (cell.kind != GWI_CELL_LIST)
+        return convert_item(convert, cell, word) ? GWI_FILLED : GWI_FAULTY;
+    gwi_error(convert->build, here(convert), "the row has a list here, but the column's type is one %s",
+              gw_type_name(spec->type));
+    return GWI_FAULTY;
+}
+
+static bool read_bound(converter *convert, gwi_text text, int step, uint64_t *bound)
+{
+    converter unbounded = *convert;
+    unbounded.low = 0;
+    unbounded.high = UINT64_MAX;
+    uint64_t word = 0;
+    if (gwi_trim(text).size == 0)
+        return true;
+    if (!convert_item(&unbounded, (gwi_item){gwi_trim(text), GWI_CELL_UNTYPED}, &word))
+        return false;
+    uint64_t sortable = gwi_sortable(convert->spec->type, word);
+    *bound = sortable + (uint64_t)step;
+    return (step < 0 ? *bound < sortable : *bound >= sortable) || refuse(convert, text, "leaves the range empty", "");
+}
+
+// [1,10], [1,10) and [1,]: a round bracket leaves its end out.
+static bool read_range(converter *convert)
+{
+    gwi_text range = gwi_text_of(convert->spec->range);
+    if (convert->spec->type == GW_TYPE_STRING)
+        return refuse(convert, range, "is a range, which text cannot have", "");
+    if (range.size < 3 || !gwi_is_one_of(range.bytes[0], "[(") || !gwi_is_one_of(range.bytes[range.size - 1], "])") ||
+        !strchr(range.bytes, ','))
+        return refuse(convert, range, "is not a range such as [1,10], [0,1) or [1,]", "");
+    gwi_text high = {range.bytes + 1, range.size - 2}, low = gwi_take_until(&high, ",");
+    return read_bound(convert, low, range.bytes[0] == '(', &convert->low) &&
+           read_bound(convert, gwi_after(high, 1), -(range.bytes[range.size - 1] == ')'), &convert->high);
+}
+
+static bool read_declaration(converter *convert)
+{
+    gwi_type_spec *spec = &convert->column->spec;
+    spec->nullable &= !convert->column->is_key && !spec->required;
+    if (spec->range && !read_range(convert))
+        return false;
+    if (!spec->fallback)
+        return true;
+    gwi_item fallback = {gwi_text_of(spec->fallback), GWI_CELL_UNTYPED};
+    return spec->is_list ? convert_list(convert, fallback, &convert->fallback)
+                         : convert_item(convert, fallback, &convert->fallback);
+}
+
+// Row by row, as the cells lie in memory and as a person goes through the errors.
+void gwi_convert_cells(gwi_build *build, const gwi_draft *table)
+{
+    GWI_ARRAY(converter) converters = {0};
+    GWI_EACH (gwi_draft_column, column, table->columns) {
+        converter convert = {build, table, column, &column->spec, DECLARATION, .high = UINT64_MAX};
+        column->is_faulty = column->is_faulty || !read_declaration(&convert);
+        if (column->is_converted)
+            memset(column->states, GWI_FILLED, table->row_count);
+        else if (!column->is_faulty && !GWI_PUSH(build, &converters, convert))
+            return;
+    }
+    for (uint32_t row = 0; row < table->row_count && !build->out_of_memory; row++) {
+        if (row % 65536 == 0)
+            gwi_progress(build, "checking", table->name, row, table->row_count);
+        GWI_EACH (converter, convert, converters) {
+            gwi_draft_column *column = convert->column;
+            convert->row = row;
+            if (column->spec.type == GW_TYPE_STRING && row + 8 < table->row_count)
+                gwi_expect_string(column->strings, gwi_item_at(table, column, row + 8).text);
+            gwi_state state = convert_cell(convert, gwi_item_at(table, column, row), &column->values[row]);
+            column->states[row] = (uint8_t)state;
+            column->has_gaps |= state != GWI_FILLED;
+        }
+    }
+    gwi_drop(build, converters.items);
+}

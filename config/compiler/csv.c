@@ -1,0 +1,156 @@
+// CSV and TSV. The cells stay where they are in the text.
+#include "config/compiler/sheet.h"
+
+enum {
+    SAMPLE_LINES = 40
+};
+
+typedef struct parser {
+    gwi_sheet *sheet;
+    char *text, *at;
+    char separator;
+    bool is_spaced; // the file is typed as "id, name", so the space after a separator is not text
+    bool stops[256];
+    uint32_t line;
+} parser;
+
+// Counts the separators outside quotes in one line, and those that a space follows. Returns the next line.
+static const char *count_separators(const char *at, char separator, size_t *count, size_t *spaced)
+{
+    *count = *spaced = 0;
+    for (bool starts_cell = true; *at && *at != '\n' && *at != '\r'; at++) {
+        while (starts_cell && *at == '"' && strchr(at + 1, '"'))
+            at = strchr(at + 1, '"') + 1;
+        if (!*at || *at == '\n' || *at == '\r')
+            break;
+        *count += *at == separator;
+        *spaced += *at == separator && at[1] == ' ';
+        starts_cell = gwi_is_one_of(*at, ",;\t") || (starts_cell && *at == ' ');
+    }
+    return at + strspn(at, "\r\n");
+}
+
+// How many of the first lines agree on their number of cells, if there are several.
+static size_t count_agreeing_lines(const char *text, char separator, bool *is_spaced)
+{
+    size_t counts[SAMPLE_LINES], lines = 0, best = 0;
+    *is_spaced = true;
+    for (; *text && lines < SAMPLE_LINES; lines++) {
+        size_t spaced, agreeing = 0;
+        text = count_separators(text, separator, &counts[lines], &spaced);
+        *is_spaced &= spaced + 1 >= counts[lines] && (spaced || counts[lines] != 1);
+        for (size_t i = 0; counts[lines] && i <= lines; i++)
+            agreeing += counts[i] == counts[lines];
+        best = GWI_MAX(best, agreeing);
+    }
+    return best;
+}
+
+static void choose_separator(parser *csv, const gwi_source *source)
+{
+    char given = source->settings.separator;
+    if (gwi_starts_with((gwi_text){csv->at, source->text.count}, "sep=") && csv->at[4] &&
+        gwi_is_one_of(csv->at[5], "\r\n")) {
+        given = csv->at[4]; // Excel's own hint
+        csv->at += 5;
+    }
+    const char *ending = strrchr(source->path, '.');
+    if (!given && ending && gwi_word_number(gwi_text_of(ending), ".tsv|.tab") >= 0)
+        given = '\t';
+    // On a tie, the mark that is rarer in text wins.
+    const char only[] = {given, '\0'}, *candidates = given ? only : ",;\t";
+    csv->separator = *candidates;
+    for (size_t best = 1; *candidates; candidates++) {
+        bool is_spaced;
+        size_t agreeing = count_agreeing_lines(csv->at, *candidates, &is_spaced);
+        if (agreeing >= best) {
+            best = agreeing;
+            csv->separator = *candidates;
+            csv->is_spaced = is_spaced;
+        }
+    }
+}
+
+// Undoubles the quotes in place, and returns the end of the cell's text; or NULL and what is wrong.
+static char *read_quoted(parser *csv, const char **problem)
+{
+    char *out = csv->at, *in = csv->at + 1;
+    for (; *in != '"' || *++in == '"'; *out++ = *in++) {
+        *problem = "a quote opens this cell and never closes";
+        if (!*in)
+            return NULL;
+        csv->line += *in == '\n' || (*in == '\r' && in[1] != '\n');
+    }
+    csv->at = csv->separator == ' ' ? in : in + strspn(in, " ");
+    *problem = "text follows the quote that closes this cell; inside quotes, write a quote twice";
+    return csv->stops[(unsigned char)*csv->at] ? out : NULL;
+}
+
+static bool read_row(parser *csv, gwi_sheet_row *row)
+{
+    gwi_sheet *sheet = csv->sheet;
+    gwi_source *source = sheet->source;
+    for (;; csv->at++) {
+        csv->at += csv->is_spaced && row->cell_count && *csv->at == ' ';
+        const char *start = csv->at, *end = start, *problem = NULL;
+        if (*start == '"') {
+            end = read_quoted(csv, &problem);
+        } else {
+            while (!csv->stops[(unsigned char)*end])
+                end++;
+            csv->at += end - start;
+        }
+        if (!end || end - start > GWI_MAX_CELL_BYTES)
+            return gwi_error(source->build, gwi_place_of(sheet, row, row->cell_count + 1), "%s",
+                             end ? "the cell is over the limit of 1 MiB" : problem);
+        gwi_cell cell = {(uint32_t)(start - csv->text), (uint32_t)(end - start) & (2 * GWI_MAX_CELL_BYTES - 1),
+                         end > start ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY, false};
+        if (sheet->cells.count < sheet->cells.capacity && row->cell_count < GWI_MAX_COLUMNS &&
+            source->cell_count < GWI_MAX_CELLS) {
+            sheet->cells.items[sheet->cells.count++] = cell;
+            row->cell_count++;
+            source->cell_count++;
+        } else if (!gwi_put_cell(sheet, row, row->cell_count, cell)) {
+            return false;
+        }
+        if (*csv->at != csv->separator)
+            return true;
+    }
+}
+
+// Once the first rows show how dense the file is, one allocation saves copying the cells as they grow.
+static bool reserve_rest(const parser *csv, size_t size)
+{
+    gwi_sheet *sheet = csv->sheet;
+    double times = 1.1 * (double)size / (double)(csv->at - csv->text);
+    size_t cells = (size_t)GWI_MIN(times * (double)sheet->cells.count, (double)size / 4);
+    return GWI_ROOM(sheet->source->build, &sheet->cells, GWI_MIN(cells, GWI_MAX_CELLS / 4));
+}
+
+bool gwi_read_csv(gwi_source *source, gwi_chars *bytes)
+{
+    if (gwi_starts_with((gwi_text){bytes->items, bytes->count}, "PK\x03\x04"))
+        return gwi_error(source->build, (gwi_place){.file = source->path},
+                         "this is a zip file, not text; if it is a workbook, end its name in .xlsx");
+    if (!gwi_decode(source->build, source->path, source->settings.encoding, bytes))
+        return false;
+    source->text = *bytes;
+    *bytes = (gwi_chars){0};
+    parser csv = {gwi_add_sheet(source, NULL), source->text.items, source->text.items, .line = 1};
+    if (!csv.sheet)
+        return false;
+    choose_separator(&csv, source);
+    source->separator = csv.separator;
+    csv.stops['\0'] = csv.stops['\n'] = csv.stops['\r'] = csv.stops[(unsigned char)csv.separator] = true;
+    for (uint32_t number = 1; *csv.at; number++, csv.line++) {
+        gwi_sheet_row row = {(uint32_t)csv.sheet->cells.count, 0, csv.line, number};
+        if (!read_row(&csv, &row) || !gwi_end_row(csv.sheet, row) ||
+            (number == 1000 && !reserve_rest(&csv, source->text.count)))
+            return false;
+        csv.at += *csv.at == '\r';
+        csv.at += *csv.at == '\n';
+        if (number % 65536 == 0)
+            gwi_progress(source->build, "reading", source->path, (size_t)(csv.at - csv.text), source->text.count);
+    }
+    return true;
+}

@@ -1,0 +1,170 @@
+// Tables on their way from sheets to the file, and the stages that take them there.
+#ifndef GAMEWIRE_CONFIG_DRAFT_H
+#define GAMEWIRE_CONFIG_DRAFT_H
+
+#include "config/compiler/scalar.h"
+#include "config/compiler/sheet.h"
+#include "config/compiler/type.h"
+
+// In this order in an index.
+typedef enum gwi_state {
+    GWI_NULL,
+    GWI_FILLED,
+    GWI_FAULTY, // reported already, so later checks pass over it
+} gwi_state;
+
+// How the unambiguous cells of a column are written, which decides the ambiguous ones.
+typedef struct gwi_habits {
+    bool known;
+    bool decimal[2], groups[2]; // for a point, and for a comma
+    bool groups_with_fraction;
+    unsigned date_orders;
+} gwi_habits;
+
+typedef struct gwi_draft_column {
+    const char *name;
+    uint32_t source;       // its position in the sheet's rows
+    gwi_place declaration; // where its type was given, or else its name
+    gwi_type_spec spec;
+    bool is_faulty, is_key, is_inferred;
+    bool is_converted; // inference met only plain integers, and kept them
+    gwi_habits habits;
+    struct gwi_draft *target;
+
+    // For each row: an integer, the bits of a double, a string's offset, or a list's first item << 32 | its count.
+    uint64_t *values;
+    uint8_t *states;
+    bool has_gaps; // some state is not GWI_FILLED
+    GWI_ARRAY(uint64_t) items;
+    gwi_strings *strings; // the file's, unless the column stays out of it
+
+    gwi_file_column file;
+    uint16_t position; // among the columns in the file
+} gwi_draft_column;
+
+typedef struct gwi_draft_index {
+    const char *name;
+    bool unique;
+    size_t column_count;
+    gwi_draft_column *columns[GW_MAX_INDEX_COLUMNS];
+
+    uint32_t *order;            // NULL if the rows are in order
+    GWI_ARRAY(uint32_t) groups; // where each key starts in the order, and the end
+    gwi_hash hash;              // of a group's number, or a row's if no key repeats; no slots if a column is faulty
+} gwi_draft_index;
+
+typedef enum gwi_header_style {
+    GWI_PLAIN,
+    GWI_LUBAN,
+    GWI_STARFORCE,
+} gwi_header_style;
+
+typedef struct gwi_draft {
+    const char *name;
+    gwi_sheet *sheet;
+    gwi_settings settings;
+    gwi_header_style style;
+    bool is_faulty; // its header could not be read
+    const gwi_sheet_row *rows;
+    uint32_t row_count;
+    GWI_ARRAY(gwi_draft_column) columns;
+    GWI_ARRAY(gwi_draft_index) indexes; // the key first
+} gwi_draft;
+
+typedef struct gwi_compiler {
+    gwi_build *build;
+    gwi_settings defaults;
+    const char *schema_path;
+    struct json_t *schema;
+    gwi_enums enums;
+    GWI_ARRAY(gwi_draft) tables;
+    GWI_ARRAY(const char *) unread; // the stems of the files that could not be read
+    gwi_strings strings, server_strings;
+} gwi_compiler;
+
+// sources.c
+bool gwi_read_sources(gwi_compiler *compiler); // false if going on would only give false errors
+
+// schema.c
+bool gwi_read_options(gwi_compiler *compiler);
+bool gwi_read_schema(gwi_compiler *compiler, const char *path, gwi_chars *bytes);
+void gwi_close_schema(gwi_compiler *compiler);
+// Overrides `settings` with those that the schema has under a table's or a file's name.
+void gwi_apply_settings(gwi_compiler *compiler, const char *name, gwi_settings *settings);
+// Whether the schema replaces the type that the sheet has for a column.
+bool gwi_schema_gives_type(const gwi_compiler *compiler, const gwi_draft *table, const char *column);
+// Gives each table the types and the indexes that the schema and the options ask for.
+void gwi_apply_schema(gwi_compiler *compiler);
+
+// header.c: finds the columns and the rows of data.
+bool gwi_is_luban_sheet(const gwi_sheet *sheet);
+bool gwi_read_header(gwi_compiler *compiler, gwi_draft *table);
+bool gwi_add_column(gwi_build *build, gwi_draft *table, gwi_text name, uint32_t source, gwi_place place);
+void gwi_declare(gwi_compiler *compiler, const gwi_draft *table, gwi_draft_column *column, gwi_text type,
+                 gwi_place place);
+gwi_draft_column *gwi_find_column(const gwi_draft *table, gwi_text name);
+
+// keys.c: `columns` is "A+B".
+void gwi_add_index(gwi_build *build, gwi_draft *table, const char *name, gwi_text columns, bool unique,
+                   gwi_place place);
+// `columns` has no bytes for the key that the table itself suggests.
+void gwi_add_key(gwi_build *build, gwi_draft *table, gwi_text columns, gwi_place place);
+
+// references.c
+gwi_draft *gwi_find_table(const gwi_compiler *compiler, gwi_text name);
+// Whether the table may be missing only because its file had an error.
+bool gwi_is_unread(const gwi_compiler *compiler, gwi_text name);
+void gwi_resolve_references(gwi_compiler *compiler);
+void gwi_check_references(gwi_build *build, const gwi_draft *table);
+
+void gwi_infer_types(gwi_build *build, const gwi_draft *table);
+void gwi_convert_cells(gwi_build *build, const gwi_draft *table);
+void gwi_build_index(gwi_build *build, const gwi_draft *table, gwi_draft_index *index);
+bool gwi_build_hash(gwi_build *build, const gwi_draft *table, gwi_draft_index *index);
+gw_config *gwi_write_config(gwi_compiler *compiler, gw_error *error);
+
+gwi_place gwi_cell_place_of(const gwi_draft *table, const gwi_draft_column *column, uint32_t row);
+
+GWI_INLINE gwi_cell gwi_draft_cell(const gwi_draft *table, const gwi_draft_column *column, uint32_t row)
+{
+    return gwi_cell_at(table->sheet, &table->rows[row], column->source);
+}
+
+GWI_INLINE bool gwi_is_shipped(const gwi_build *build, const gwi_draft_column *column)
+{
+    return !column->spec.server || build->desc.server;
+}
+
+// A stored word as a value. An enum comes without its label.
+GWI_INLINE gw_value gwi_value_of(const gwi_draft_column *column, uint64_t word)
+{
+    gw_value value = {.type = column->spec.type};
+    if (value.type == GW_TYPE_STRING)
+        value.text = word ? column->strings->text.items + word : "";
+    else if (gwi_is_real(value.type))
+        value.real = gwi_load_double(&word, 0);
+    else
+        value.integer = (int64_t)word;
+    return value;
+}
+
+// A word that orders, unsigned, as the number does.
+GWI_INLINE uint64_t gwi_sortable(gw_type type, uint64_t word)
+{
+    const uint64_t sign = UINT64_C(1) << 63;
+    if (gwi_is_real(type) && (word & sign))
+        return ~word;
+    return type == GW_TYPE_UINT64 ? word : word ^ sign;
+}
+
+GWI_INLINE uint32_t gwi_row_in_order(const gwi_draft_index *index, uint32_t position)
+{
+    return index->order ? index->order[position] : position;
+}
+
+GWI_INLINE bool gwi_keys_repeat(const gwi_draft *table, const gwi_draft_index *index)
+{
+    return index->column_count && index->groups.count <= table->row_count;
+}
+
+#endif

@@ -1,0 +1,71 @@
+// Luban's layout, in which column A labels the header rows.
+#include "config/compiler/header.h"
+
+const gwi_sheet_row *gwi_find_luban_header(const gwi_sheet *sheet)
+{
+    for (size_t i = 0; i < GWI_MIN(sheet->rows.count, GWI_HEADER_ROWS) && !sheet->has_records; i++) {
+        const gwi_sheet_row *row = &sheet->rows.items[i];
+        gwi_text label = gwi_text_at(sheet, row, 0);
+        if (gwi_starts_with(label, "##var") || gwi_starts_with(label, "##column") ||
+            (i == 0 && gwi_word_number(label, "##|##row") >= 0 && gwi_shape_of(sheet, row).filled > 1))
+            return row;
+    }
+    return NULL;
+}
+
+bool gwi_is_luban_sheet(const gwi_sheet *sheet)
+{
+    return gwi_find_luban_header(sheet) != NULL;
+}
+
+static bool refuse_luban(const gwi_header *head, const gwi_sheet_row *row, uint32_t column, const char *feature)
+{
+    return gwi_error(head->build, gwi_place_of(head->sheet, row, column + 1), "%s: Luban's %s not supported",
+                     gwi_quote(gwi_text_at(head->sheet, row, column)).text, feature);
+}
+
+static bool check_luban_names(const gwi_header *head)
+{
+    bool supported = true;
+    for (uint32_t column = 1; column < head->names->cell_count; column++) {
+        gwi_text name = gwi_text_at(head->sheet, head->names, column), rest = name;
+        if (gwi_is_ignored_name(name))
+            continue;
+        gwi_take_until(&rest, "#&");
+        bool is_merged = *name.bytes == '[';
+        GWI_EACH (const gwi_merge, merge, head->sheet->merges)
+            is_merged |= merge->row == head->names->number && merge->column == column + 1;
+        const char *feature = *name.bytes == '*'                   ? "lists over several rows are"
+                              : is_merged                          ? "fields over several columns are"
+                              : gwi_is_one_of(*name.bytes, "$!")   ? "special columns are"
+                              : memchr(name.bytes, '@', name.size) ? "field variants are"
+                              : rest.size                          ? "options on a column's name are"
+                                                                   : NULL;
+        if (feature)
+            supported = refuse_luban(head, head->names, column, feature);
+    }
+    return supported;
+}
+
+bool gwi_read_luban_header(gwi_header *head, const gwi_sheet_row *start)
+{
+    head->table->style = GWI_LUBAN;
+    head->names = start;
+    head->data = start + 1;
+    if (gwi_word_number(gwi_text_at(head->sheet, start, 0), "##|##var|##row|##var#row") < 0)
+        return refuse_luban(head, start, 0, "vertical tables and sheet options are");
+    bool supported = true;
+    for (const gwi_sheet_row *row = head->sheet->rows.items; row < head->end; row++) {
+        gwi_text label = gwi_text_at(head->sheet, row, 0);
+        if (gwi_equals(label, "##type"))
+            head->types = row;
+        else if (gwi_equals(label, "##group"))
+            head->groups = row;
+        else if (row > start && gwi_word_number(label, "##var|##+|##field") >= 0 &&
+                 gwi_shape_of(head->sheet, row).filled > 1)
+            supported = refuse_luban(head, row, 0, "titles of several levels are");
+        else if (row > start && gwi_word_number(label, "no|false|\xe5\x90\xa6") >= 0)
+            supported = refuse_luban(head, row, 0, "old marks for a row to leave out (write ## instead) are");
+    }
+    return check_luban_names(head) && supported;
+}

@@ -1,0 +1,202 @@
+// Chooses a type for a column that has none: the narrowest that keeps every value as it was meant.
+#include "config/compiler/items.h"
+
+typedef enum look {
+    LOOKS_BOOL,
+    LOOKS_WHOLE,
+    LOOKS_REAL,
+    LOOKS_DATE,
+    LOOKS_DATETIME,
+    LOOKS_TIME,
+    LOOKS_DOUBTFUL, // 1,5 or 101,102,103: a number or a list
+    LOOKS_CODE,     // 007, or more digits than any number keeps
+    LOOKS_TEXT,
+    LOOK_COUNT,
+} look;
+
+typedef struct survey {
+    const gwi_draft *table;
+    gwi_draft_column *column;
+    size_t counts[LOOK_COUNT], total, typed_text;
+    uint32_t first_rows[LOOK_COUNT];
+    uint32_t plain_integers;
+    bool has_empty, has_blank, has_list;
+    uint64_t largest[2]; // among the whole numbers: above zero, and below
+} survey;
+
+static look note_whole(survey *seen, bool negative, uint64_t magnitude)
+{
+    seen->largest[negative] = GWI_MAX(seen->largest[negative], magnitude);
+    return LOOKS_WHOLE;
+}
+
+static bool has_trusted_marks(const survey *seen, const gwi_number *number)
+{
+    if ((number->mark != ',' && !number->group) || number->group == '~' || seen->table->settings.decimal)
+        return true;
+    // Spreadsheets save semicolons where the comma is the decimal mark.
+    return (!number->group && seen->table->sheet->source->separator == ';') ||
+           gwi_habits_of(seen->table, seen->column)->groups_with_fraction;
+}
+
+static look look_of_number(survey *seen, gwi_item item, const gwi_number *number)
+{
+    uint64_t magnitude;
+    if (number->is_unusual)
+        return LOOKS_CODE;
+    if (!has_trusted_marks(seen, number))
+        return LOOKS_DOUBTFUL;
+    bool is_bare = !number->mark && !number->has_exponent, is_whole = gwi_number_magnitude(number, &magnitude);
+    if (is_whole && (is_bare || (seen->column->is_key && !number->has_exponent)))
+        return note_whole(seen, number->negative, magnitude);
+    return item.kind == GWI_CELL_NUMBER || (!is_bare && gwi_number_fits_double(number)) ? LOOKS_REAL : LOOKS_CODE;
+}
+
+static look look_of(survey *seen, gwi_item item)
+{
+    gwi_number number;
+    gwi_moment moment;
+    if (gwi_word_number(item.text, "true|false") >= 0)
+        return LOOKS_BOOL;
+    gwi_reading reading = gwi_read_number(seen->table, seen->column, item, &number);
+    if (reading != GWI_UNREADABLE) // converting reports an ambiguous one
+        return reading == GWI_AMBIGUOUS ? LOOKS_REAL : look_of_number(seen, item, &number);
+    if (!gwi_read_moment(seen->table, seen->column, item, &moment) || moment.is_unusual)
+        return LOOKS_TEXT;
+    if (!moment.has_date) // typed as text, 12:30 may as well be an id and a count
+        return item.kind == GWI_CELL_MOMENT ? LOOKS_TIME : LOOKS_TEXT;
+    return moment.has_time ? LOOKS_DATETIME : LOOKS_DATE;
+}
+
+static void survey_item(survey *seen, uint32_t row, gwi_item item)
+{
+    item.text = gwi_trim(item.text);
+    if (item.text.size == 0 || (*item.text.bytes == '#' && gwi_is_error_item(item)))
+        return;
+    // Once text has the majority, the type is settled and no warning is due.
+    bool is_settled = seen->counts[LOOKS_TEXT] > 16 && seen->counts[LOOKS_TEXT] > seen->total / 2;
+    look found = is_settled ? LOOKS_TEXT : look_of(seen, item);
+    if (seen->counts[found]++ == 0)
+        seen->first_rows[found] = row;
+    seen->total++;
+    seen->typed_text += item.kind == GWI_CELL_TEXT;
+}
+
+static bool all_fit(const survey *seen, gw_type type)
+{
+    return gwi_type_holds(type, false, seen->largest[0]) && gwi_type_holds(type, true, seen->largest[1]);
+}
+
+static gw_type choose_type(const survey *seen)
+{
+    const size_t *counts = seen->counts;
+    if (seen->typed_text == seen->total)
+        return GW_TYPE_STRING;
+    if (counts[LOOKS_WHOLE] == seen->total) {
+        static const gw_type widths[] = {GW_TYPE_INT32, GW_TYPE_INT64, GW_TYPE_UINT64};
+        for (size_t i = 0; i < GWI_COUNT(widths); i++)
+            if (all_fit(seen, widths[i]))
+                return widths[i];
+    }
+    if (counts[LOOKS_WHOLE] + counts[LOOKS_REAL] == seen->total)
+        return GWI_MAX(seen->largest[0], seen->largest[1]) <= GWI_EXACT_DOUBLE ? GW_TYPE_DOUBLE : GW_TYPE_STRING;
+    if (counts[LOOKS_DATE] + counts[LOOKS_DATETIME] == seen->total)
+        return counts[LOOKS_DATETIME] ? GW_TYPE_DATETIME : GW_TYPE_DATE;
+    if (counts[LOOKS_TIME] == seen->total)
+        return GW_TYPE_TIME;
+    return counts[LOOKS_BOOL] == seen->total ? GW_TYPE_BOOL : GW_TYPE_STRING;
+}
+
+// One slip turns a column of numbers into text, and the game would only find out when it reads one.
+static void warn_of_text(gwi_build *build, const survey *seen)
+{
+    size_t texts = seen->counts[LOOKS_TEXT];
+    look cause = texts ? LOOKS_TEXT : LOOKS_DOUBTFUL;
+    if (seen->counts[cause] == 0 || 2 * texts > seen->total - seen->counts[LOOKS_CODE] ||
+        (texts && seen->typed_text == seen->total))
+        return;
+    gwi_item cell = gwi_item_at(seen->table, seen->column, seen->first_rows[cause]);
+    gwi_warn(build, gwi_cell_place_of(seen->table, seen->column, seen->first_rows[cause]), "%s %s",
+             cell.kind == GWI_CELL_LIST ? "an item" : gwi_quote(cell.text).text,
+             texts ? "makes this column text, unlike its other cells; correct it, or give the column a type"
+                   : "may be a number or a list, so this column is text; give it a type, or give --decimal");
+}
+
+static void warn_of_stored_text(gwi_build *build, const survey *seen)
+{
+    const size_t *counts = seen->counts;
+    bool numbers = counts[LOOKS_WHOLE] + counts[LOOKS_REAL] == seen->total;
+    if (seen->table->sheet->source->is_workbook && seen->total && seen->typed_text == seen->total &&
+        (numbers || counts[LOOKS_DATE] + counts[LOOKS_DATETIME] == seen->total))
+        gwi_warn(build, seen->column->declaration,
+                 "the %s in this column are stored as text, and stay text; give it a type",
+                 numbers ? "numbers" : "dates");
+}
+
+// Taken for data, a last row such as "Total" would turn every key into text.
+static bool refuse_footer(gwi_build *build, const survey *seen)
+{
+    uint32_t last = seen->table->row_count - 1;
+    if (!seen->column->is_key || seen->has_list || seen->total < 3 || seen->counts[LOOKS_TEXT] != 1 ||
+        seen->counts[LOOKS_WHOLE] != seen->total - 1 || seen->first_rows[LOOKS_TEXT] != last ||
+        seen->table->sheet->has_records)
+        return false;
+    return !gwi_error(build, gwi_cell_place_of(seen->table, seen->column, last),
+                      "%s is no number, unlike the keys above it; start a row that is not data with ##, or give the "
+                      "column the type string",
+                      gwi_quote(gwi_item_at(seen->table, seen->column, last).text).text);
+}
+
+GWI_INLINE void survey_cell(survey *seen, uint32_t row, gwi_item cell)
+{
+    int64_t integer;
+    if (cell.kind == GWI_CELL_LIST || seen->column->spec.is_list) {
+        seen->has_list = true;
+        gwi_items items = gwi_items_of(seen->table, seen->column, cell);
+        for (gwi_item item; gwi_next_item(&items, &item);)
+            survey_item(seen, row, item);
+    } else if (cell.kind != GWI_CELL_TEXT && gwi_scan_plain_integer(cell.text, &integer)) {
+        seen->plain_integers++;
+        seen->total++;
+        seen->counts[note_whole(seen, integer < 0, (uint64_t)(integer < 0 ? -integer : integer))]++;
+        seen->column->values[row] = (uint64_t)integer;
+    } else {
+        seen->has_empty |= cell.kind == GWI_CELL_EMPTY;
+        seen->has_blank |= gwi_trim(cell.text).size == 0;
+        survey_item(seen, row, cell);
+    }
+}
+
+static void conclude(gwi_build *build, const survey *seen)
+{
+    gwi_draft_column *column = seen->column;
+    gwi_type_spec *spec = &column->spec;
+    spec->type = choose_type(seen);
+    if (spec->type == GW_TYPE_STRING && !spec->reference && !refuse_footer(build, seen)) {
+        warn_of_text(build, seen);
+        warn_of_stored_text(build, seen);
+    }
+    column->is_inferred = true;
+    column->is_converted =
+        seen->total && seen->plain_integers == seen->table->row_count && !spec->range && !spec->reference;
+    if (spec->declared)
+        return;
+    spec->is_list = seen->has_list;
+    spec->nullable = !spec->fallback && (seen->has_empty || (seen->has_blank && spec->type != GW_TYPE_STRING));
+}
+
+// Row by row, as the cells lie in memory.
+void gwi_infer_types(gwi_build *build, const gwi_draft *table)
+{
+    GWI_ARRAY(survey) surveys = {0};
+    GWI_EACH (gwi_draft_column, column, table->columns)
+        if (!column->spec.type && !column->is_faulty &&
+            !GWI_PUSH(build, &surveys, (survey){.table = table, .column = column}))
+            return;
+    for (uint32_t row = 0; row < table->row_count && surveys.count; row++)
+        GWI_EACH (survey, seen, surveys)
+            survey_cell(seen, row, gwi_item_at(table, seen->column, row));
+    GWI_EACH (const survey, seen, surveys)
+        conclude(build, seen);
+    gwi_drop(build, surveys.items);
+}

@@ -1,0 +1,116 @@
+#include "config/compiler/items.h"
+
+gwi_items gwi_items_of(const gwi_draft *table, const gwi_draft_column *column, gwi_item cell)
+{
+    const gwi_type_spec *spec = &column->spec;
+    if (!spec->declared || !spec->is_list || cell.kind > GWI_CELL_TEXT)
+        return (gwi_items){cell, ""};
+    gwi_text text = gwi_trim(cell.text);
+    if (spec->type != GW_TYPE_STRING && text.size >= 2 && text.bytes[0] == '[' && text.bytes[text.size - 1] == ']')
+        text = gwi_trim((gwi_text){text.bytes + 1, text.size - 2});
+    gwi_items items = {{text, text.size ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY}, spec->separators};
+    // The first of these that the cell has separates its items, so the items may hold the others.
+    static const char *const marks[] = {"|", ";", ",", "\n"};
+    bool comma_is_decimal = gwi_is_real(spec->type) && table->settings.decimal == ',';
+    for (size_t i = 0; i < GWI_COUNT(marks) && !items.separators; i++)
+        if (memchr(text.bytes, *marks[i], text.size) && !(*marks[i] == ',' && comma_is_decimal))
+            items.separators = marks[i];
+    items.separators = items.separators ? items.separators : "";
+    return items;
+}
+
+bool gwi_next_item(gwi_items *items, gwi_item *item)
+{
+    gwi_text *rest = &items->rest.text;
+    if (items->rest.kind == GWI_CELL_EMPTY || (items->rest.kind == GWI_CELL_LIST && rest->size == 0))
+        return false;
+    if (items->rest.kind == GWI_CELL_LIST) {
+        *item = (gwi_item){gwi_text_of(rest->bytes + 1), (gwi_cell_kind)*rest->bytes};
+        *rest = gwi_after(*rest, item->text.size + 2);
+        return true;
+    }
+    *item = items->rest;
+    if (*items->separators) {
+        item->text = gwi_trim(gwi_take_until(rest, items->separators));
+        *rest = gwi_after(*rest, rest->size > 0);
+    }
+    if (!*items->separators || rest->size == 0)
+        items->rest.kind = GWI_CELL_EMPTY;
+    return true;
+}
+
+bool gwi_is_error_item(gwi_item item)
+{
+    static const char errors[] =
+        "#REF!|#N/A|#DIV/0!|#VALUE!|#NAME?|#NUM!|#NULL!|#SPILL!|#CALC!|#ERROR!|#BEZUG!|#WERT!|#NV";
+    return item.kind == GWI_CELL_ERROR || (item.kind == GWI_CELL_UNTYPED && item.text.size && *item.text.bytes == '#' &&
+                                           gwi_word_number(gwi_trim(item.text), errors) >= 0);
+}
+
+static void note_habits(gwi_habits *habits, gwi_text text)
+{
+    gwi_number with_point, with_comma;
+    gwi_moment moment;
+    bool point_reads = gwi_scan_number(text, '.', &with_point), comma_reads = gwi_scan_number(text, ',', &with_comma);
+    if (point_reads != comma_reads) {
+        const gwi_number *number = point_reads ? &with_point : &with_comma;
+        habits->decimal[number->mark == ','] |= number->mark != '\0';
+        habits->groups[number->group == ','] |= number->group == ',' || number->group == '.';
+        habits->groups_with_fraction |= number->mark && number->group;
+    } else if (!point_reads && gwi_scan_moment(text, &moment) && moment.orders != (GWI_DAY_FIRST | GWI_MONTH_FIRST)) {
+        habits->date_orders |= moment.orders;
+    }
+}
+
+const gwi_habits *gwi_habits_of(const gwi_draft *table, gwi_draft_column *column)
+{
+    for (uint32_t row = 0; !column->habits.known && row < table->row_count; row++) {
+        gwi_items items = gwi_items_of(table, column, gwi_item_at(table, column, row));
+        for (gwi_item item; gwi_next_item(&items, &item);)
+            if (item.kind <= GWI_CELL_TEXT)
+                note_habits(&column->habits, gwi_trim(item.text));
+    }
+    column->habits.known = true;
+    return &column->habits;
+}
+
+gwi_reading gwi_read_number(const gwi_draft *table, gwi_draft_column *column, gwi_item item, gwi_number *number)
+{
+    gwi_text text = gwi_trim(item.text);
+    char given = (char)(item.kind > GWI_CELL_TEXT ? '.' : table->settings.decimal);
+    if (given)
+        return gwi_scan_number(text, given, number) ? GWI_READ : GWI_UNREADABLE;
+    if (!gwi_scan_number(text, '.', number))
+        return gwi_scan_number(text, ',', number) ? GWI_READ : GWI_UNREADABLE;
+    gwi_number with_comma;
+    if ((!number->mark && number->group != ',') || !gwi_scan_number(text, ',', &with_comma))
+        return GWI_READ;
+
+    // It is like 1,234 or 1.234.
+    const gwi_habits *habits = gwi_habits_of(table, column);
+    bool is_comma = !number->mark, is_decimal = habits->decimal[is_comma];
+    if (is_decimal == habits->groups[is_comma]) {
+        bool point_is_usual = !is_comma && !is_decimal && !habits->decimal[1] && !gwi_is_integer(column->spec.type) &&
+                              table->sheet->source->separator != ';' &&
+                              !table->sheet->source->is_workbook; // which would have made a number of it
+        return point_is_usual ? GWI_READ : GWI_AMBIGUOUS;
+    }
+    if (is_decimal == is_comma)
+        *number = with_comma;
+    return GWI_READ;
+}
+
+bool gwi_read_moment(const gwi_draft *table, gwi_draft_column *column, gwi_item item, gwi_moment *moment)
+{
+    unsigned order = table->settings.date_order;
+    if (!gwi_scan_moment(gwi_trim(item.text), moment) || (order && moment->orders && !(moment->orders & order)))
+        return false;
+    if (!gwi_is_ambiguous(moment))
+        return true;
+    order = order ? order : gwi_habits_of(table, column)->date_orders;
+    if (order == GWI_MONTH_FIRST)
+        moment->ms = moment->month_first_ms;
+    if (order == GWI_DAY_FIRST || order == GWI_MONTH_FIRST)
+        moment->orders = order;
+    return true;
+}

@@ -1,0 +1,41 @@
+// The values inside a cell, read in the light of the rest of its column.
+#ifndef GAMEWIRE_CONFIG_ITEMS_H
+#define GAMEWIRE_CONFIG_ITEMS_H
+
+#include "config/compiler/draft.h"
+
+typedef struct gwi_item {
+    gwi_text text;
+    gwi_cell_kind kind;
+} gwi_item;
+
+typedef struct gwi_items {
+    gwi_item rest;
+    const char *separators; // "" if the cell is one item
+} gwi_items;
+
+GWI_INLINE gwi_item gwi_item_at(const gwi_draft *table, const gwi_draft_column *column, uint32_t row)
+{
+    gwi_cell cell = gwi_draft_cell(table, column, row);
+    return (gwi_item){gwi_cell_text(table->sheet, cell), cell.kind};
+}
+
+// An empty cell has no items, and one that is not a list has one.
+gwi_items gwi_items_of(const gwi_draft *table, const gwi_draft_column *column, gwi_item cell);
+bool gwi_next_item(gwi_items *items, gwi_item *item);
+
+// Whether it is an error from a spreadsheet, such as #REF!, which a CSV file has as text.
+bool gwi_is_error_item(gwi_item item);
+
+typedef enum gwi_reading {
+    GWI_UNREADABLE,
+    GWI_READ,
+    GWI_AMBIGUOUS,
+} gwi_reading;
+
+const gwi_habits *gwi_habits_of(const gwi_draft *table, gwi_draft_column *column);
+gwi_reading gwi_read_number(const gwi_draft *table, gwi_draft_column *column, gwi_item item, gwi_number *number);
+// False if it is no date or time. The moment stays ambiguous if nothing settles it.
+bool gwi_read_moment(const gwi_draft *table, gwi_draft_column *column, gwi_item item, gwi_moment *moment);
+
+#endif

@@ -1,0 +1,223 @@
+// JSON sources. Jansson parses one row at a time, so that a row has a line number and a file needs no tree.
+#include "config/compiler/scalar.h"
+#include "config/compiler/sheet.h"
+
+#include <jansson.h>
+
+typedef struct reader {
+    gwi_source *source;
+    gwi_text unread;
+    size_t size;
+    uint32_t line, rows;
+    gwi_record record;
+    gwi_chars path;     // of the value inside its row, as in "stats.attack"
+    gwi_sheet *members; // the table whose rows are the members of the outer object
+} reader;
+
+static gwi_place here(const reader *json)
+{
+    return (gwi_place){json->source->path, .line = json->line};
+}
+
+static void advance(reader *json, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        json->line += json->unread.bytes[i] == '\n';
+    json->unread = gwi_after(json->unread, count);
+}
+
+static char peek(reader *json)
+{
+    advance(json, strspn(json->unread.bytes, " \t\r\n"));
+    return *json->unread.bytes;
+}
+
+static bool skip(reader *json, char c)
+{
+    if (peek(json) != c)
+        return false;
+    advance(json, 1);
+    return true;
+}
+
+static bool expected(reader *json, const char *what)
+{
+    gwi_text rest = json->unread;
+    return gwi_error(json->source->build, here(json), "expected %s, not %s", what,
+                     rest.size ? gwi_quote(gwi_take_until(&rest, "\r\n")).text : "the end of the file");
+}
+
+static json_t *parse_value(reader *json)
+{
+    enum {
+        MOST = 16 * GWI_MAX_CELL_BYTES
+    };
+    peek(json);
+    json_error_t error;
+    json_t *value = json_loadb(json->unread.bytes, GWI_MIN(json->unread.size, MOST),
+                               JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
+    advance(json, GWI_MIN((size_t)GWI_MAX(error.position, 0), json->unread.size));
+    if (value)
+        return value;
+    if (error.position >= MOST)
+        gwi_error(json->source->build, here(json), "a row is over the limit of 16 MiB");
+    else if (json_error_code(&error) == json_error_stack_overflow)
+        gwi_error(json->source->build, here(json), "values nest deeper than the limit of %d", GWI_MAX_DEPTH);
+    else
+        gwi_error(json->source->build, here(json), "this is not valid JSON: %s%s", error.text,
+                  json_error_code(&error) == json_error_numeric_overflow ? "; put it in quotes" : "");
+    return NULL;
+}
+
+static bool add_scalar(reader *json, const json_t *value)
+{
+    char buffer[GW_VALUE_TEXT_BYTES];
+    gwi_text name = {json->path.items, json->path.count};
+    gw_value scalar = gw_key_string(json_string_value(value));
+    gwi_cell_kind kind = GWI_CELL_TEXT;
+    if (json_is_null(value))
+        return gwi_record_add(&json->record, name, GWI_CELL_EMPTY, gwi_text_of(""));
+    if (json_is_number(value)) {
+        kind = GWI_CELL_NUMBER;
+        scalar = json_is_real(value) ? gw_key_float(json_real_value(value)) : gw_key_int(json_integer_value(value));
+    } else if (json_is_boolean(value)) {
+        kind = GWI_CELL_BOOL;
+        scalar = (gw_value){GW_TYPE_BOOL, .integer = json_is_true(value)};
+    } else if (!json_is_string(value)) {
+        return gwi_error(json->source->build, gwi_place_of(json->record.sheet, &json->record.row, 0),
+                         "%s is a list of lists or of objects, which a column cannot hold; make it a table of its own",
+                         gwi_quote(name).text);
+    }
+    return gwi_record_add(&json->record, name, kind, gwi_text_of(gw_value_format(&scalar, buffer)));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than GWI_MAX_DEPTH
+static bool add_member(reader *json, const char *name, json_t *value, int depth)
+{
+    gwi_build *build = json->source->build;
+    if (depth > GWI_MAX_DEPTH)
+        return gwi_error(build, here(json), "values nest deeper than the limit of %d", GWI_MAX_DEPTH);
+    size_t size = json->path.count;
+    bool added = (!size || GWI_PUSH(build, &json->path, '.')) && gwi_append(build, &json->path, name, strlen(name));
+    if (json_is_object(value)) {
+        for (void *at = json_object_iter(value); at && added; at = json_object_iter_next(value, at))
+            added = add_member(json, json_object_iter_key(at), json_object_iter_value(at), depth + 1);
+    } else if (json_is_array(value)) {
+        gwi_text path = {json->path.items, json->path.count};
+        added = added && gwi_record_add(&json->record, path, GWI_CELL_LIST, gwi_text_of(""));
+        for (size_t i = 0; i < json_array_size(value) && added; i++)
+            added = add_scalar(json, json_array_get(value, i));
+    } else {
+        added = added && add_scalar(json, value);
+    }
+    json->path.count = size;
+    return added;
+}
+
+static bool has_id(json_t *row)
+{
+    for (void *at = json_object_iter(row); at; at = json_object_iter_next(row, at))
+        if (gwi_compare_names(json_object_iter_key(at), "id") == 0)
+            return true;
+    return false;
+}
+
+// `id` is the name that the row has in an outer object, or NULL.
+static bool read_row(reader *json, gwi_sheet *sheet, const char *id)
+{
+    if (peek(json) != '{' && !id)
+        return expected(json, "a row, which is an object in { }");
+    gwi_record_begin(&json->record, sheet, json->line);
+    json_t *row = parse_value(json);
+    bool read =
+        row &&
+        (!id || has_id(row) || gwi_record_add(&json->record, gwi_text_of("id"), GWI_CELL_UNTYPED, gwi_text_of(id))) &&
+        add_member(json, json_is_object(row) ? "" : "value", row, 1) && gwi_record_end(&json->record);
+    json_decref(row);
+    if (++json->rows % 4096 == 0)
+        gwi_progress(json->source->build, "reading", json->source->path, json->size - json->unread.size, json->size);
+    return read;
+}
+
+static gwi_sheet *add_sheet(reader *json, const char *name)
+{
+    gwi_sheet *sheet = gwi_add_sheet(json->source, name);
+    if (sheet)
+        sheet->has_records = true;
+    return sheet;
+}
+
+static bool read_array(reader *json, gwi_sheet *sheet)
+{
+    if (!sheet || skip(json, ']'))
+        return sheet != NULL;
+    do {
+        if (!read_row(json, sheet, NULL))
+            return false;
+    } while (skip(json, ','));
+    return skip(json, ']') || expected(json, "a comma or ]");
+}
+
+// An array is a table of that name. Anything else is a row with that id.
+static bool read_member(reader *json, const char *name)
+{
+    if (!skip(json, ':'))
+        return expected(json, "a colon");
+    if (skip(json, '['))
+        return read_array(json, add_sheet(json, gwi_keep(json->source->build, gwi_text_of(name))));
+    if (!json->members)
+        json->members = add_sheet(json, NULL);
+    return json->members && read_row(json, json->members, name);
+}
+
+static bool read_object(reader *json)
+{
+    if (skip(json, '}'))
+        return add_sheet(json, NULL) != NULL;
+    do {
+        if (peek(json) != '"')
+            return expected(json, "a name in quotes");
+        json_t *name = parse_value(json);
+        bool read = name && read_member(json, json_string_value(name));
+        json_decref(name);
+        if (!read)
+            return false;
+    } while (skip(json, ','));
+    if (json->members && json->source->sheet_count > 1) {
+        gwi_warn(json->source->build, gwi_place_of(json->members, json->members->rows.items, 0),
+                 "beside the lists, which are tables, other values are left out");
+        json->members->rows.count = 0;
+        json->members->has_records = false;
+    }
+    return skip(json, '}') || expected(json, "a comma or }");
+}
+
+static bool start(reader *json, gwi_source *source, gwi_chars *bytes)
+{
+    if (!gwi_decode(source->build, source->path, source->settings.encoding, bytes))
+        return false;
+    *json = (reader){source, {bytes->items, bytes->count}, bytes->count, .line = 1};
+    return true;
+}
+
+bool gwi_read_json(gwi_source *source, gwi_chars *bytes)
+{
+    reader json;
+    if (!start(&json, source, bytes))
+        return false;
+    bool read = skip(&json, '[')   ? read_array(&json, add_sheet(&json, NULL))
+                : skip(&json, '{') ? read_object(&json)
+                                   : expected(&json, "[ or {");
+    return read &&
+           (!peek(&json) || expected(&json, "the end of the file (one with a row on each line ends in .jsonl)"));
+}
+
+bool gwi_read_json_lines(gwi_source *source, gwi_chars *bytes)
+{
+    reader json;
+    gwi_sheet *sheet = start(&json, source, bytes) ? add_sheet(&json, NULL) : NULL;
+    while (sheet && peek(&json))
+        if (!read_row(&json, sheet, NULL))
+            return false;
+    return sheet != NULL;
+}

@@ -1,0 +1,131 @@
+// Columns that name a row of another table.
+#include "config/compiler/draft.h"
+
+gwi_draft *gwi_find_table(const gwi_compiler *compiler, gwi_text name)
+{
+    GWI_EACH (gwi_draft, table, compiler->tables)
+        if (gwi_equals(name, table->name))
+            return table;
+    return NULL;
+}
+
+bool gwi_is_unread(const gwi_compiler *compiler, gwi_text name)
+{
+    for (size_t i = 0; i < compiler->unread.count; i++) {
+        gwi_text rest = name;
+        if (gwi_skip(&rest, compiler->unread.items[i]) && (rest.size == 0 || *rest.bytes == '.'))
+            return true;
+    }
+    return false;
+}
+
+static gwi_draft *find_target(const gwi_compiler *compiler, const gwi_draft *table, const char *name)
+{
+    gwi_draft *target = gwi_find_table(compiler, gwi_text_of(name));
+    if (!target) // another sheet of the same workbook
+        target =
+            gwi_find_table(compiler, gwi_text_of(gwi_join(compiler->build, table->sheet->source->stem, ".", name)));
+    gwi_text last = gwi_text_of(strrchr(name, '.') ? strrchr(name, '.') + 1 : name);
+    if (!target && table->style == GWI_LUBAN && gwi_skip(&last, "Tb")) // item.TbItem is the table of item.xlsx
+        target = gwi_find_table(compiler, last);
+    return target;
+}
+
+static gwi_draft_column *target_key(const gwi_draft_column *column)
+{
+    return column->target->indexes.items[GW_KEY_INDEX].columns[0];
+}
+
+static void resolve(gwi_compiler *compiler, const gwi_draft *table, gwi_draft_column *column)
+{
+    const char *name = column->spec.reference;
+    gwi_draft *target = find_target(compiler, table, name);
+    if (!target && !gwi_is_unread(compiler, gwi_text_of(name)))
+        gwi_error(compiler->build, column->declaration, "there is no table %s to refer to", GWI_QUOTE(name));
+    if (!target || target->is_faulty)
+        return;
+    if (target->indexes.items[GW_KEY_INDEX].column_count == 1)
+        column->target = target;
+    else
+        gwi_error(compiler->build, column->declaration, "a reference needs the key of table %s to be one column",
+                  target->name);
+}
+
+// A reference without a type of its own takes that of the key, which may be such a reference too.
+static void take_type(const gwi_compiler *compiler, gwi_draft_column *column)
+{
+    const gwi_draft_column *key = column;
+    for (size_t steps = 0; key->is_inferred && key->target && steps < compiler->tables.count; steps++)
+        key = target_key(key);
+    if (key->is_faulty || (key->is_inferred && column->target->row_count == 0))
+        return;
+    column->spec.type = key->spec.type;
+    column->spec.enumeration = key->spec.enumeration;
+}
+
+static void check_type(gwi_build *build, gwi_draft_column *column)
+{
+    const gwi_draft_column *key = target_key(column);
+    gw_type ours = column->spec.type, theirs = key->spec.type;
+    if (key->is_faulty || ours == theirs || (gwi_is_integer(ours) && gwi_is_integer(theirs)) ||
+        column->target->row_count == 0)
+        return;
+    gwi_error(build, column->declaration, "the column has type %s, but the key of table %s has type %s",
+              gw_type_name(ours), column->target->name, gw_type_name(theirs));
+    column->target = NULL;
+}
+
+void gwi_resolve_references(gwi_compiler *compiler)
+{
+    GWI_EACH (const gwi_draft, table, compiler->tables)
+        GWI_EACH (gwi_draft_column, column, table->columns)
+            if (column->spec.reference && !table->is_faulty && !column->is_faulty)
+                resolve(compiler, table, column);
+    for (int checking = 0; checking < 2; checking++)
+        GWI_EACH (const gwi_draft, table, compiler->tables)
+            GWI_EACH (gwi_draft_column, column, table->columns)
+                if (column->target && checking)
+                    check_type(compiler->build, column);
+                else if (column->target)
+                    take_type(compiler, column);
+}
+
+static bool has_key(const gwi_draft *table, gw_value value)
+{
+    const gwi_draft_index *index = &table->indexes.items[GW_KEY_INDEX];
+    const gwi_draft_column *key = index->columns[0];
+    uint32_t row = gwi_hash_find(&index->hash, gwi_hash_key(index->hash.seed, &value, 1));
+    if (gwi_keys_repeat(table, index))
+        row = gwi_row_in_order(index, index->groups.items[row]);
+    if (row >= table->row_count || key->states[row] != GWI_FILLED)
+        return false;
+    gw_value found = gwi_value_of(key, key->values[row]);
+    if (value.text)
+        return found.text && strcmp(found.text, value.text) == 0;
+    return found.integer == value.integer && found.real == value.real;
+}
+
+static void check_reference(gwi_build *build, const gwi_draft *table, const gwi_draft_column *column, uint32_t row,
+                            uint64_t word)
+{
+    gw_value value = gwi_value_of(column, word);
+    char text[GW_VALUE_TEXT_BYTES];
+    if ((word || !column->spec.zero_refers_to_nothing) && !has_key(column->target, value))
+        gwi_error(build, gwi_cell_place_of(table, column, row), "%s is not a key of table %s",
+                  GWI_QUOTE(gw_value_format(&value, text)), column->target->name);
+}
+
+void gwi_check_references(gwi_build *build, const gwi_draft *table)
+{
+    GWI_EACH (const gwi_draft_column, column, table->columns) {
+        if (column->is_faulty || !column->target || !column->target->indexes.items[GW_KEY_INDEX].hash.slots)
+            continue;
+        for (uint32_t row = 0; row < table->row_count; row++) {
+            uint64_t word = column->values[row];
+            size_t count = column->states[row] != GWI_FILLED ? 0 : column->spec.is_list ? (uint32_t)word : 1;
+            for (size_t i = 0; i < count; i++)
+                check_reference(build, table, column, row,
+                                column->spec.is_list ? column->items.items[(word >> 32) + i] : word);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+#include "config/compiler/sheet.h"
+
+#include <stdlib.h>
+
+gwi_sheet *gwi_add_sheet(gwi_source *source, const char *name)
+{
+    if (source->sheet_count++ == GWI_MAX_SHEETS) {
+        gwi_error(source->build, (gwi_place){.file = source->path}, "the file is over the limit of %d tables",
+                  GWI_MAX_SHEETS);
+        return NULL;
+    }
+    gwi_sheet *sheet = gwi_take(source->build, 1, sizeof *sheet);
+    if (!sheet)
+        return NULL;
+    *sheet = (gwi_sheet){source, .name = name};
+    *(source->last_sheet ? &source->last_sheet->next : &source->sheets) = sheet;
+    return source->last_sheet = sheet;
+}
+
+gwi_place gwi_place_of(const gwi_sheet *sheet, const gwi_sheet_row *row, uint32_t column)
+{
+    return (gwi_place){sheet->source->path, sheet->source->is_workbook ? sheet->name : NULL,
+                       .line = row ? row->line : 0, .row = row ? row->number : 0, .column = column};
+}
+
+bool gwi_make_cell(gwi_source *source, gwi_place place, gwi_cell_kind kind, size_t offset, gwi_cell *cell)
+{
+    size_t size = source->text.count - offset;
+    if (size > GWI_MAX_CELL_BYTES)
+        return gwi_error(source->build, place, "a cell is over the limit of 1 MiB");
+    if (source->text.count > GWI_MAX_FILE_BYTES)
+        return gwi_error(source->build, place, "the file's cells are over the limit of 2 GiB");
+    *cell = (gwi_cell){(uint32_t)offset, size & (2 * GWI_MAX_CELL_BYTES - 1), kind & 15, false};
+    return true;
+}
+
+bool gwi_check_cell_count(const gwi_sheet *sheet, const gwi_sheet_row *row, uint64_t count)
+{
+    const gwi_source *source = sheet->source;
+    if (count > GWI_MAX_CELLS)
+        return gwi_error(source->build, gwi_place_of(sheet, row, 0), "the file is over the limit of %d cells",
+                         GWI_MAX_CELLS);
+    if (count > GWI_FREE_CELLS + 100 * (uint64_t)(source->cell_count - source->gap_count))
+        return gwi_error(source->build, gwi_place_of(sheet, row, 0),
+                         "the table is over the limit of 99 empty cells in 100; split it into narrower ones");
+    return true;
+}
+
+bool gwi_put_cell(gwi_sheet *sheet, gwi_sheet_row *row, size_t column, gwi_cell cell)
+{
+    gwi_source *source = sheet->source;
+    if (column >= GWI_MAX_COLUMNS)
+        return gwi_error(source->build, gwi_place_of(sheet, row, 0), "the row is over the limit of %d columns",
+                         GWI_MAX_COLUMNS);
+    if (column >= row->cell_count) {
+        size_t added = column + 1 - row->cell_count;
+        source->cell_count += added;
+        source->gap_count += added - 1;
+        if (!gwi_check_cell_count(sheet, row, source->cell_count) || !GWI_ROOM(source->build, &sheet->cells, added))
+            return false;
+        while (row->cell_count <= column) {
+            sheet->cells.items[sheet->cells.count++] = (gwi_cell){0};
+            row->cell_count++;
+        }
+    }
+    sheet->cells.items[row->first_cell + column] = cell;
+    return true;
+}
+
+bool gwi_end_row(gwi_sheet *sheet, gwi_sheet_row row)
+{
+    for (uint32_t column = 0; column < row.cell_count; column++) {
+        gwi_cell cell = gwi_cell_at(sheet, &row, column);
+        if (gwi_is_typed(cell) || gwi_trim(gwi_cell_text(sheet, cell)).size)
+            return GWI_PUSH(sheet->source->build, &sheet->rows, row);
+    }
+    sheet->cells.count = row.first_cell;
+    return true;
+}
+
+typedef struct gwi_field {
+    uint32_t column, order;
+    gwi_cell_kind kind;
+    size_t offset, size; // in the record's text
+} field;
+
+void gwi_record_begin(gwi_record *record, gwi_sheet *sheet, uint32_t line)
+{
+    sheet->has_records = true;
+    record->sheet = sheet;
+    record->row = (gwi_sheet_row){(uint32_t)sheet->cells.count, .line = line};
+    record->fields.count = record->text.count = 0;
+}
+
+bool gwi_record_add(gwi_record *record, gwi_text name, gwi_cell_kind kind, gwi_text value)
+{
+    gwi_sheet *sheet = record->sheet;
+    gwi_build *build = sheet->source->build;
+    gwi_place place = gwi_place_of(sheet, &record->row, 0);
+    // Rows tend to name their values in one order, so the search starts at the column that was found last.
+    size_t count = sheet->names.count, column = record->last_column, tried = 0;
+    for (column = column < count ? column : 0; tried < count && !gwi_equals(name, sheet->names.items[column]); tried++)
+        column = column + 1 < count ? column + 1 : 0;
+    if (tried == GWI_MAX_COLUMNS)
+        return gwi_error(build, place, "the table is over the limit of %d columns", GWI_MAX_COLUMNS);
+    if (record->fields.count == GWI_MAX_CELL_BYTES)
+        return gwi_error(build, place, "the row is over the limit of %d values", GWI_MAX_CELL_BYTES);
+    if (tried == count && !GWI_PUSH(build, &sheet->names, gwi_keep(build, name)))
+        return false;
+    record->last_column = tried == count ? count : column;
+    field added = {(uint32_t)record->last_column, (uint32_t)record->fields.count, kind, record->text.count, value.size};
+    return GWI_PUSH(build, &record->fields, added) && gwi_append(build, &record->text, value.bytes, value.size);
+}
+
+static int compare_fields(const void *left, const void *right)
+{
+    const field *a = left, *b = right;
+    if (a->column != b->column)
+        return a->column < b->column ? -1 : 1;
+    return a->order < b->order ? -1 : a->order > b->order;
+}
+
+// Makes one cell of the fields of one column.
+static bool store_fields(gwi_record *record, const field *fields, size_t count)
+{
+    gwi_source *source = record->sheet->source;
+    gwi_cell_kind kind = count > 1 ? GWI_CELL_LIST : fields->kind;
+    size_t offset = source->text.count;
+    for (const field *item = fields; item < fields + count; item++) {
+        bool is_item = kind == GWI_CELL_LIST;
+        if (item->kind != GWI_CELL_LIST &&
+            ((is_item && !GWI_PUSH(source->build, &source->text, (char)item->kind)) ||
+             (item->size && !gwi_append(source->build, &source->text, record->text.items + item->offset, item->size)) ||
+             (is_item && !GWI_PUSH(source->build, &source->text, '\0'))))
+            return false;
+    }
+    gwi_cell cell;
+    return gwi_make_cell(source, gwi_place_of(record->sheet, &record->row, 0), kind, offset, &cell) &&
+           gwi_put_cell(record->sheet, &record->row, fields->column, cell);
+}
+
+bool gwi_record_end(gwi_record *record)
+{
+    field *fields = record->fields.items;
+    size_t count = record->fields.count, sorted = 1;
+    while (sorted < count && fields[sorted - 1].column <= fields[sorted].column)
+        sorted++;
+    if (sorted < count)
+        qsort(fields, count, sizeof *fields, compare_fields);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && fields[end].column == fields[first].column)
+            end++;
+        if (!store_fields(record, fields + first, end - first))
+            return false;
+    }
+    return gwi_end_row(record->sheet, record->row);
+}

@@ -1,0 +1,117 @@
+// A source as its parser leaves it: rows of cells that point into one text.
+#ifndef GAMEWIRE_CONFIG_SHEET_H
+#define GAMEWIRE_CONFIG_SHEET_H
+
+#include "config/compiler/build.h"
+
+typedef enum gwi_cell_kind {
+    GWI_CELL_EMPTY,
+    GWI_CELL_UNTYPED, // from CSV or XML, where everything is text
+    GWI_CELL_TEXT,    // from a format that tells text from numbers
+    GWI_CELL_NUMBER,
+    GWI_CELL_BOOL,
+    GWI_CELL_MOMENT,   // in ISO 8601
+    GWI_CELL_ERROR,    // such as #REF!
+    GWI_CELL_UNCACHED, // a formula with no result
+    GWI_CELL_LIST,     // for each item: its kind as a byte, its text and a NUL
+} gwi_cell_kind;
+
+typedef struct gwi_cell {
+    uint32_t offset;
+    uint32_t size : 27, kind : 4;
+    uint32_t grouped : 1; // a number that the spreadsheet shows with thousands marks
+} gwi_cell;
+
+typedef struct gwi_sheet_row {
+    uint32_t first_cell, cell_count;
+    uint32_t line, number; // in a text file and in a spreadsheet; 0 where there is none
+} gwi_sheet_row;
+
+// How to read a source. Zero means that the source itself must make it clear.
+typedef struct gwi_settings {
+    const char *encoding, *row_element;
+    char separator, decimal;
+    unsigned date_order;
+    uint32_t header_row;
+    bool no_type_row;
+} gwi_settings;
+
+typedef struct gwi_merge {
+    uint32_t row, column; // of the first cell of a merge across columns, from 1
+} gwi_merge;
+
+typedef struct gwi_sheet {
+    struct gwi_source *source;
+    const char *name; // a worksheet, an XML element or a JSON member; or NULL
+    GWI_ARRAY(gwi_cell) cells;
+    GWI_ARRAY(gwi_sheet_row) rows; // none is blank
+    GWI_ARRAY(gwi_merge) merges;
+    // XML and JSON name each value, so they have no header rows.
+    bool has_records;
+    GWI_ARRAY(const char *) names;
+    struct gwi_sheet *next;
+} gwi_sheet;
+
+typedef struct gwi_source {
+    gwi_build *build;
+    const char *path, *stem;
+    gwi_settings settings;
+    gwi_chars text; // what the cells point into
+    bool is_workbook;
+    char separator; // of a CSV file
+    gwi_sheet *sheets, *last_sheet;
+    size_t sheet_count, cell_count;
+    size_t gap_count; // the cells that the file skips, which take memory all the same
+} gwi_source;
+
+// Each parser takes the file's bytes, and returns false once it has reported an error or run out of memory.
+bool gwi_read_csv(gwi_source *source, gwi_chars *bytes);
+bool gwi_read_xlsx(gwi_source *source, gwi_chars *bytes);
+bool gwi_read_xml(gwi_source *source, gwi_chars *bytes);
+bool gwi_read_json(gwi_source *source, gwi_chars *bytes);
+bool gwi_read_json_lines(gwi_source *source, gwi_chars *bytes);
+
+// Turns bytes into UTF-8 that has no NUL but one after its end. A byte-order mark overrules `encoding`.
+bool gwi_decode(gwi_build *build, const char *path, const char *encoding, gwi_chars *bytes);
+
+gwi_sheet *gwi_add_sheet(gwi_source *source, const char *name);
+gwi_place gwi_place_of(const gwi_sheet *sheet, const gwi_sheet_row *row, uint32_t column); // from 1, or 0 for none
+// Checks the limits on a cell, whose text is in the source's text already.
+bool gwi_make_cell(gwi_source *source, gwi_place place, gwi_cell_kind kind, size_t offset, gwi_cell *cell);
+// Puts a cell in the row that is being read, which grows with empty cells as far as it must.
+bool gwi_put_cell(gwi_sheet *sheet, gwi_sheet_row *row, size_t column, gwi_cell cell);
+// Checks the limits on the cells of a file or a table, gaps included.
+bool gwi_check_cell_count(const gwi_sheet *sheet, const gwi_sheet_row *row, uint64_t count);
+// Keeps the row, whose cells are the sheet's last, unless it is blank.
+bool gwi_end_row(gwi_sheet *sheet, gwi_sheet_row row);
+
+GWI_INLINE gwi_cell gwi_cell_at(const gwi_sheet *sheet, const gwi_sheet_row *row, uint32_t column)
+{
+    return column < row->cell_count ? sheet->cells.items[row->first_cell + column] : (gwi_cell){0};
+}
+
+GWI_INLINE bool gwi_is_typed(gwi_cell cell)
+{
+    return (gwi_cell_kind)cell.kind > GWI_CELL_TEXT;
+}
+
+GWI_INLINE gwi_text gwi_cell_text(const gwi_sheet *sheet, gwi_cell cell)
+{
+    return (gwi_text){cell.size ? sheet->source->text.items + cell.offset : "", cell.size};
+}
+
+// Gathers the named values of one row of XML or JSON. A name that repeats makes a list.
+typedef struct gwi_record {
+    gwi_sheet *sheet;
+    gwi_sheet_row row;
+    GWI_ARRAY(struct gwi_field) fields;
+    gwi_chars text;
+    size_t last_column;
+} gwi_record;
+
+void gwi_record_begin(gwi_record *record, gwi_sheet *sheet, uint32_t line);
+// GWI_CELL_LIST, with no text, makes the column a list even if one item or none follows.
+bool gwi_record_add(gwi_record *record, gwi_text name, gwi_cell_kind kind, gwi_text value);
+bool gwi_record_end(gwi_record *record);
+
+#endif

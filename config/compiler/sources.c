@@ -1,0 +1,270 @@
+// From the paths that the user gave to a list of tables with headers.
+#include "base/error.h"
+#include "base/system.h"
+#include "config/compiler/draft.h"
+#include "config/compiler/platform.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_FOLDER_DEPTH = 32
+};
+
+typedef struct format {
+    const char *endings;
+    bool (*read)(gwi_source *source, gwi_chars *bytes);
+} format;
+
+typedef struct listed {
+    gw_table_source source;
+    int depth; // 0 if the user named it
+} listed;
+
+typedef struct listing {
+    gwi_build *build;
+    GWI_ARRAY(listed) files, pending;
+    listed folder; // the one being listed
+} listing;
+
+static bool refuse_format(gwi_source *source, gwi_chars *bytes)
+{
+    (void)bytes;
+    return gwi_error(source->build, (gwi_place){.file = source->path},
+                     "this kind of file cannot be read; save it as .xlsx, .csv, .tsv, .xml or .json");
+}
+
+static const char *file_name(const char *path)
+{
+    for (const char *c = path; *c; c++)
+        if (*c == '/' || *c == '\\')
+            path = c + 1;
+    return path;
+}
+
+static const format *format_of(const char *path)
+{
+    static const format formats[] = {
+        {".csv|.tsv|.tab|.txt", gwi_read_csv},
+        {".xlsx|.xlsm", gwi_read_xlsx},
+        {".xml", gwi_read_xml},
+        {".json", gwi_read_json},
+        {".jsonl|.ndjson", gwi_read_json_lines},
+        {".xls|.xlsb|.ods|.numbers", refuse_format}, // passing over these in a folder would lose a table
+    };
+    const char *ending = strrchr(file_name(path), '.');
+    for (size_t i = 0; ending && i < GWI_COUNT(formats); i++)
+        if (gwi_word_number(gwi_text_of(ending), formats[i].endings) >= 0)
+            return &formats[i];
+    return NULL;
+}
+
+static void note_entry(const char *name, void *user)
+{
+    listing *list = user;
+    gwi_text text = gwi_text_of(name);
+    // Hidden files, the lock files of open workbooks, and Luban's definitions.
+    if (gwi_is_one_of(*name, ".~") || gwi_starts_with(text, "__") ||
+        gwi_word_number(text, "readme.txt|license.txt|cmakelists.txt") >= 0)
+        return;
+    const char *folder = list->folder.source.path;
+    listed entry = {{.path = gwi_join(list->build, folder, *file_name(folder) ? "/" : "", name)},
+                    list->folder.depth + 1};
+    (void)GWI_PUSH(list->build, &list->pending, entry);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(((const listed *)a)->source.path, ((const listed *)b)->source.path);
+}
+
+static bool list_files(listing *list)
+{
+    gwi_build *build = list->build;
+    for (size_t i = 0; i < build->desc.source_count; i++)
+        if (!build->desc.sources[i].path)
+            return gwi_error(build, (gwi_place){0}, "a source has no path");
+        else if (!GWI_PUSH(build, &list->pending, (listed){.source = build->desc.sources[i]}))
+            return false;
+    while (list->pending.count && !build->out_of_memory) {
+        listed next = list->folder = list->pending.items[--list->pending.count];
+        gwi_place place = {.file = next.source.path};
+        gwi_file_facts facts = {0};
+        if (!next.source.bytes)
+            gwi_file_facts_of(place.file, &facts); // a failure shows when the file is read
+        if (next.depth > MAX_FOLDER_DEPTH)
+            return gwi_error(build, place, "folders nest deeper than the limit of %d", MAX_FOLDER_DEPTH);
+        int failure = facts.is_folder ? gwi_list_folder(place.file, note_entry, list) : 0;
+        if (failure)
+            return gwi_error(build, place, "%s", gwi_os_error(failure).text);
+        if (!facts.is_folder && (next.depth == 0 || format_of(place.file)))
+            (void)GWI_PUSH(build, &list->files, next);
+    }
+    if (list->files.count)
+        qsort(list->files.items, list->files.count, sizeof(listed), compare_paths);
+    return !build->out_of_memory;
+}
+
+uint64_t gw_config_source_stamp_sized(const gw_compile_desc *desc, size_t desc_size)
+{
+    gwi_build build = {0};
+    gwi_desc_copy(&build.desc, sizeof build.desc, desc, desc_size, NULL);
+    build.desc.on_problem = NULL;
+    listing list = {.build = &build};
+    if (list_files(&list) && build.desc.schema.path)
+        (void)GWI_PUSH(&build, &list.files, (listed){.source = build.desc.schema});
+    uint64_t stamp = 0;
+    GWI_EACH (const listed, file, list.files) {
+        gwi_file_facts facts;
+        gwi_file_facts_of(file->source.path, &facts);
+        stamp = gwi_hash_bytes(stamp, file->source.path, strlen(file->source.path));
+        stamp = gwi_mix(gwi_mix(gwi_mix(stamp ^ facts.size) ^ facts.changed_ns) ^ facts.identity);
+    }
+    gwi_drop_all(&build);
+    return stamp;
+}
+
+// Reads up to a little past the limit, since a pipe has no size to check first.
+static int read_file(gwi_build *build, const char *path, size_t size, gwi_chars *bytes)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return errno;
+    while (!feof(file) && !ferror(file) && bytes->count <= GWI_MAX_SOURCE_BYTES && GWI_ROOM(build, bytes, size + 4096))
+        bytes->count += fread(bytes->items + bytes->count, 1, bytes->capacity - bytes->count - 1, file);
+    int failure = ferror(file) ? errno : 0;
+    fclose(file);
+    return failure;
+}
+
+static bool load(gwi_build *build, gw_table_source source, gwi_chars *bytes)
+{
+    gwi_place place = {.file = source.path};
+    gwi_file_facts facts = {.size = source.size};
+    int failure = source.bytes ? 0 : gwi_file_facts_of(source.path, &facts);
+    if (!failure && facts.size <= GWI_MAX_SOURCE_BYTES) {
+        if (!source.bytes)
+            failure = read_file(build, source.path, (size_t)facts.size, bytes);
+        else if (GWI_ROOM(build, bytes, source.size + 1))
+            gwi_append(build, bytes, source.bytes, source.size);
+    }
+    if (failure)
+        return gwi_error(build, place, "%s", gwi_os_error(failure).text);
+    if (GWI_MAX(facts.size, bytes->count) > GWI_MAX_SOURCE_BYTES)
+        return gwi_error(build, place, "the file is over the limit of 1 GiB");
+    return !build->out_of_memory && (bytes->count || gwi_error(build, place, "the file is empty"));
+}
+
+static bool is_read_me(const gwi_sheet *sheet)
+{
+    static const char names[] = "notes|note|readme|read me|about|help|instructions|\xe8\xaf\xb4\xe6\x98\x8e";
+    return sheet->source->is_workbook && sheet->source->sheet_count > 1 && sheet->cells.count == sheet->rows.count &&
+           gwi_word_number(gwi_text_of(sheet->name), names) >= 0;
+}
+
+// In a workbook for Luban, the sheets without its header are notes.
+static bool is_table(const gwi_sheet *sheet, bool has_luban_sheets)
+{
+    return has_luban_sheets ? gwi_is_luban_sheet(sheet)
+                            : sheet->has_records || (sheet->rows.count && !is_read_me(sheet));
+}
+
+static bool add_tables(gwi_compiler *compiler, const gwi_source *source)
+{
+    size_t count = 0;
+    bool has_luban_sheets = false;
+    for (const gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next)
+        has_luban_sheets |= gwi_is_luban_sheet(sheet);
+    for (const gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next)
+        count += is_table(sheet, has_luban_sheets);
+    for (gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next) {
+        if (!is_table(sheet, has_luban_sheets)) {
+            if (sheet->rows.count)
+                gwi_warn(compiler->build, gwi_place_of(sheet, NULL, 0), "taken for notes and left out, since %s",
+                         has_luban_sheets ? "A1 lacks Luban's ##" : "it has this name and one column");
+            continue;
+        }
+        gwi_draft table = {count > 1 ? gwi_join(compiler->build, source->stem, ".", sheet->name) : source->stem, sheet,
+                           .settings = source->settings};
+        gwi_apply_settings(compiler, table.name, &table.settings);
+        table.is_faulty = !gwi_read_header(compiler, &table);
+        if (!GWI_PUSH(compiler->build, &compiler->tables, table))
+            return false;
+    }
+    return count || gwi_error(compiler->build, (gwi_place){.file = source->path}, "the file has no rows");
+}
+
+static void read_source(gwi_compiler *compiler, gw_table_source file)
+{
+    gwi_build *build = compiler->build;
+    gwi_source *source = gwi_take(build, 1, sizeof *source);
+    if (!source)
+        return;
+    const char *name = file_name(file.path), *ending = strrchr(name, '.');
+    const format *kind = format_of(name);
+    *source = (gwi_source){build, file.path,
+                           gwi_keep(build, (gwi_text){name, ending ? (size_t)(ending - name) : strlen(name)}),
+                           .settings = compiler->defaults};
+    gwi_apply_settings(compiler, source->stem, &source->settings);
+    gwi_chars bytes = {0};
+    if (!load(build, file, &bytes) || !(kind ? kind->read : refuse_format)(source, &bytes) ||
+        !add_tables(compiler, source))
+        (void)GWI_PUSH(build, &compiler->unread, source->stem);
+    gwi_drop(build, bytes.items);
+}
+
+static bool is_schema(const gwi_build *build, const char *path)
+{
+    const char *given = build->desc.schema.path;
+    return gwi_compare_names(file_name(path), "schema.json") == 0 ||
+           (given && strcmp(file_name(path), file_name(given)) == 0);
+}
+
+static bool read_schema(gwi_compiler *compiler, const listing *list)
+{
+    gwi_build *build = compiler->build;
+    gw_table_source schema = build->desc.schema;
+    GWI_EACH (const listed, file, list->files) {
+        if (build->desc.schema.path || !is_schema(build, file->source.path))
+            continue;
+        if (schema.path && strcmp(schema.path, file->source.path) != 0)
+            return gwi_error(build, (gwi_place){.file = file->source.path},
+                             "%s is a schema too; choose one with --schema", schema.path);
+        schema = file->source;
+    }
+    gwi_chars bytes = {0};
+    return !schema.path || (load(build, schema, &bytes) && gwi_read_schema(compiler, schema.path, &bytes));
+}
+
+static int compare_tables(const void *left, const void *right)
+{
+    const gwi_draft *a = left, *b = right;
+    int order = gwi_compare_names(a->name, b->name);
+    return order ? order : strcmp(a->sheet->source->path, b->sheet->source->path);
+}
+
+bool gwi_read_sources(gwi_compiler *compiler)
+{
+    gwi_build *build = compiler->build;
+    listing list = {.build = build};
+    if (!list_files(&list) || !read_schema(compiler, &list))
+        return false;
+    for (size_t i = 0; i < list.files.count && !build->out_of_memory; i++) {
+        const listed *file = &list.files.items[i];
+        gwi_progress(build, "reading", file->source.path, 0, 1);
+        if (!is_schema(build, file->source.path) && (i == 0 || compare_paths(file - 1, file) != 0))
+            read_source(compiler, file->source);
+    }
+    gwi_draft *tables = compiler->tables.items;
+    if (!tables)
+        return build->error_count == 0 &&
+               gwi_error(build, (gwi_place){0}, "the sources hold no .xlsx, .csv, .tsv, .txt, .xml or .json table");
+    qsort(tables, compiler->tables.count, sizeof *tables, compare_tables);
+    for (size_t i = 1; i < compiler->tables.count; i++)
+        if (gwi_compare_names(tables[i - 1].name, tables[i].name) == 0)
+            gwi_error(build, gwi_place_of(tables[i].sheet, NULL, 0),
+                      "%s makes a table named %s too; rename one of them", tables[i - 1].sheet->source->path,
+                      tables[i].name);
+    return true;
+}

@@ -1,0 +1,231 @@
+// The cells of a worksheet, and the strings that they share.
+#include "config/compiler/scalar.h"
+#include "config/compiler/workbook.h"
+
+#include <stdlib.h>
+
+typedef struct reader {
+    gwi_workbook *book;
+    gwi_sheet *sheet;
+    gwi_sheet_row row;
+    uint32_t column;   // of the open cell, from 1
+    size_t text_start; // of the open cell or shared string, in the source's text
+    int type;          // a position in CELL_TYPES
+    gwi_number_style style;
+    bool has_formula, has_value, in_phonetic_run;
+} reader;
+
+#define CELL_TYPES "s|str|inlineStr|b|e|d"
+enum {
+    TYPE_NUMBER = -1,
+    TYPE_SHARED,
+    TYPE_FORMULA_TEXT,
+    TYPE_INLINE,
+    TYPE_BOOL,
+    TYPE_ERROR,
+    TYPE_DATE
+};
+
+static gwi_place here(const reader *cells)
+{
+    return cells->sheet ? gwi_place_of(cells->sheet, &cells->row, cells->column)
+                        : (gwi_place){.file = cells->book->source->path};
+}
+
+// XML cannot hold most control characters, so a workbook writes them, and a "_" before an "x", as in _x000D_.
+static bool add_text(reader *cells, gwi_text text)
+{
+    gwi_source *source = cells->book->source;
+    for (size_t i = 0; i + 7 <= text.size;) {
+        char digits[5] = "", *end = digits;
+        if (text.bytes[i] == '_' && text.bytes[i + 1] == 'x' && text.bytes[i + 2] == '0' && text.bytes[i + 6] == '_')
+            memcpy(digits, text.bytes + i + 2, 4);
+        unsigned long code = *digits ? strtoul(digits, &end, 16) : 0;
+        if (end != digits + 4 || code > 0x7f) {
+            i++;
+            continue;
+        }
+        if (code == 0)
+            return gwi_error(source->build, here(cells), "the text %s has a NUL", gwi_quote(text).text);
+        if (!gwi_append(source->build, &source->text, text.bytes, i) ||
+            !GWI_PUSH(source->build, &source->text, (char)code))
+            return false;
+        text = gwi_after(text, i + 7);
+        i = 0;
+    }
+    gwi_cell within_limits;
+    return gwi_append(source->build, &source->text, text.bytes, text.size) &&
+           gwi_make_cell(source, here(cells), GWI_CELL_TEXT, cells->text_start, &within_limits);
+}
+
+// Rich text is a run of <t> elements. Those in <rPh> only say how to pronounce it.
+static bool close_in_text(reader *cells, const char *name, gwi_text text)
+{
+    if (strcmp(name, "rPh") == 0)
+        cells->in_phonetic_run = false;
+    return strcmp(name, "t") != 0 || cells->in_phonetic_run || add_text(cells, text);
+}
+
+static bool end_text(reader *cells, gwi_cell_kind kind, gwi_cell *cell)
+{
+    gwi_source *source = cells->book->source;
+    bool is_empty = source->text.count == cells->text_start && kind != GWI_CELL_UNCACHED;
+    return gwi_make_cell(source, here(cells), is_empty ? GWI_CELL_EMPTY : kind, cells->text_start, cell);
+}
+
+static bool open_in_strings(gwi_markup *markup, const char *name, const char **attributes)
+{
+    reader *cells = markup->user;
+    (void)attributes;
+    if (markup->depth == 2)
+        cells->text_start = markup->source->text.count;
+    cells->in_phonetic_run |= strcmp(name, "rPh") == 0;
+    return true;
+}
+
+static bool close_in_strings(gwi_markup *markup, const char *name, gwi_text text)
+{
+    reader *cells = markup->user;
+    gwi_cell cell;
+    if (strcmp(name, "si") != 0)
+        return close_in_text(cells, name, text);
+    return end_text(cells, GWI_CELL_TEXT, &cell) && GWI_PUSH(markup->source->build, &cells->book->strings, cell);
+}
+
+bool gwi_read_shared_strings(gwi_workbook *book, const char *path)
+{
+    reader cells = {.book = book};
+    return gwi_read_part(book, path, (gwi_markup){.open = open_in_strings, .close = close_in_strings, .user = &cells});
+}
+
+static bool replace_text(reader *cells, const char *text, gwi_cell_kind kind, gwi_cell *cell)
+{
+    cells->book->source->text.count = cells->text_start;
+    return add_text(cells, gwi_text_of(text)) && end_text(cells, kind, cell);
+}
+
+// A date is a count of days. In the 1900 system day 60 is a 29 February that never was.
+static bool end_number(reader *cells, gwi_text text, gwi_cell *cell)
+{
+    gwi_number number;
+    double days = cells->style >= GWI_STYLE_DATE && gwi_scan_number(text, '.', &number) ? gwi_number_real(&number) : -1;
+    if (days < 0 || days >= 2957000) {
+        bool ended = end_text(cells, GWI_CELL_NUMBER, cell);
+        cell->grouped = cells->style == GWI_STYLE_GROUPED;
+        return ended;
+    }
+    int64_t whole = (int64_t)days, ms = (int64_t)((days - (double)whole) * (double)GWI_DAY_MS * 2 + 1) / 2;
+    ms += whole * GWI_DAY_MS;
+    gw_type type = GW_TYPE_TIME;
+    if (cells->style == GWI_STYLE_DATE && ms >= GWI_DAY_MS) {
+        ms -= (cells->book->counts_from_1904 ? 24107 : whole < 60 ? 25568 : 25569) * GWI_DAY_MS;
+        type = ms % GWI_DAY_MS ? GW_TYPE_DATETIME : GW_TYPE_DATE;
+    }
+    char iso[GW_VALUE_TEXT_BYTES];
+    gwi_format_moment(type, type == GW_TYPE_DATE ? ms / GWI_DAY_MS : ms, iso);
+    return replace_text(cells, iso, GWI_CELL_MOMENT, cell);
+}
+
+static bool end_cell(reader *cells, gwi_cell *cell)
+{
+    gwi_source *source = cells->book->source;
+    size_t size = source->text.count - cells->text_start;
+    gwi_text text = {size ? source->text.items + cells->text_start : "", size};
+    bool is_text = cells->type == TYPE_FORMULA_TEXT || cells->type == TYPE_INLINE;
+    if (cells->has_formula && size == 0 && !(is_text && cells->has_value))
+        return end_text(cells, GWI_CELL_UNCACHED, cell);
+    if (size == 0 || is_text)
+        return end_text(cells, GWI_CELL_TEXT, cell);
+    if (cells->type == TYPE_NUMBER)
+        return end_number(cells, text, cell);
+    if (cells->type == TYPE_BOOL)
+        return replace_text(cells, gwi_word_number(text, "0|false") < 0 ? "TRUE" : "FALSE", GWI_CELL_BOOL, cell);
+    if (cells->type != TYPE_SHARED)
+        return end_text(cells, cells->type == TYPE_ERROR ? GWI_CELL_ERROR : GWI_CELL_MOMENT, cell);
+    int64_t number;
+    if (!gwi_scan_plain_integer(gwi_trim(text), &number) || (uint64_t)number >= cells->book->strings.count)
+        return gwi_error(source->build, here(cells), "the workbook is damaged: it has no string %s",
+                         gwi_quote(text).text);
+    source->text.count = cells->text_start;
+    *cell = cells->book->strings.items[number];
+    cells->book->shared_bytes += cell->size; // each use of a string costs time, though not memory
+    return cells->book->shared_bytes <= GWI_MAX_FILE_BYTES ||
+           gwi_error(source->build, here(cells), "the file's cells are over the limit of 2 GiB");
+}
+
+// Reads the letters of a reference such as "D17", and leaves the rest.
+static uint32_t read_column(const char **reference)
+{
+    uint32_t column = 0;
+    for (; **reference >= 'A' && **reference <= 'Z' && column < 1 << 20; ++*reference)
+        column = column * 26 + (uint32_t)(**reference - 'A' + 1);
+    return column;
+}
+
+static void begin_cell(reader *cells, const char **attributes)
+{
+    *cells = (reader){cells->book,        cells->sheet, cells->row, cells->column + 1, cells->book->source->text.count,
+                      .type = TYPE_NUMBER};
+    for (; *attributes; attributes += 2) {
+        const char *value = attributes[1];
+        if (strcmp(*attributes, "r") == 0) {
+            uint32_t column = read_column(&value);
+            cells->column = column ? column : cells->column;
+        } else if (strcmp(*attributes, "t") == 0) {
+            cells->type = gwi_word_number(gwi_text_of(value), CELL_TYPES);
+        } else if (strcmp(*attributes, "s") == 0) {
+            size_t format = strtoul(value, NULL, 10);
+            cells->style = format < cells->book->styles.count ? cells->book->styles.items[format] : GWI_STYLE_PLAIN;
+        }
+    }
+}
+
+static bool note_merge(reader *cells, const char *range)
+{
+    char *end;
+    gwi_merge merge = {.column = read_column(&range)};
+    merge.row = (uint32_t)strtoul(range, &end, 10);
+    range = end + (*end == ':');
+    return read_column(&range) <= merge.column || GWI_PUSH(cells->book->source->build, &cells->sheet->merges, merge);
+}
+
+// Depths: 1 worksheet, 2 sheetData, 3 row, 4 c, 5 v or f or is.
+static bool open_in_sheet(gwi_markup *markup, const char *name, const char **attributes)
+{
+    reader *cells = markup->user;
+    if (markup->depth == 4 && strcmp(name, "c") == 0) {
+        begin_cell(cells, attributes);
+    } else if (markup->depth == 3) {
+        uint32_t number = (uint32_t)strtoul(gwi_attribute(attributes, "r"), NULL, 10);
+        bool is_row = strcmp(name, "row") == 0;
+        cells->row = (gwi_sheet_row){(uint32_t)cells->sheet->cells.count,
+                                     .number = is_row && number ? number : cells->row.number + is_row};
+        cells->column = 0;
+        return strcmp(name, "mergeCell") != 0 || note_merge(cells, gwi_attribute(attributes, "ref"));
+    } else if (markup->depth > 4) {
+        cells->has_formula |= strcmp(name, "f") == 0;
+        cells->has_value |= strcmp(name, "v") == 0 || strcmp(name, "is") == 0;
+        cells->in_phonetic_run |= strcmp(name, "rPh") == 0;
+    }
+    return true;
+}
+
+static bool close_in_sheet(gwi_markup *markup, const char *name, gwi_text text)
+{
+    reader *cells = markup->user;
+    gwi_cell cell = {0};
+    if (markup->depth == 4 && strcmp(name, "c") == 0)
+        return end_cell(cells, &cell) &&
+               (cell.kind == GWI_CELL_EMPTY || gwi_put_cell(cells->sheet, &cells->row, cells->column - 1, cell));
+    if (markup->depth == 3)
+        return gwi_end_row(cells->sheet, cells->row);
+    if (markup->depth == 5 && strcmp(name, "v") == 0)
+        return add_text(cells, text);
+    return markup->depth <= 5 || close_in_text(cells, name, text);
+}
+
+bool gwi_read_worksheet(gwi_workbook *book, const char *path, gwi_sheet *sheet)
+{
+    reader cells = {book, sheet, .text_start = book->source->text.count};
+    return gwi_read_part(book, path, (gwi_markup){.open = open_in_sheet, .close = close_in_sheet, .user = &cells});
+}

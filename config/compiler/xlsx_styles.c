@@ -1,0 +1,72 @@
+// A workbook stores a date as a number. Only the cell's number format tells them apart.
+#include "config/compiler/workbook.h"
+
+#include <stdlib.h>
+
+enum {
+    FORMAT_IDS = 1 << 16
+};
+
+typedef struct reader {
+    gwi_workbook *book;
+    uint8_t *styles; // by format id
+    const char *section;
+} reader;
+
+static gwi_number_style built_in_style(size_t id)
+{
+    if (id == 3 || id == 4 || (id >= 37 && id <= 40))
+        return GWI_STYLE_GROUPED;
+    if (id == 46)
+        return GWI_STYLE_DURATION;
+    // 27 to 36 and 50 to 58 are the Chinese, Japanese and Korean dates.
+    bool is_date = (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || id == 45 || id == 47 || (id >= 50 && id <= 58);
+    return is_date ? GWI_STYLE_DATE : GWI_STYLE_PLAIN;
+}
+
+static gwi_number_style style_of_code(gwi_text code)
+{
+    gwi_number_style style = GWI_STYLE_PLAIN;
+    while (code.size && *code.bytes != ';') {
+        char c = gwi_lower(*code.bytes);
+        code = gwi_after(code, 1);
+        if (c == '[' && gwi_word_number(gwi_take_until(&code, "]"), "h|hh|m|mm|s|ss") >= 0)
+            return GWI_STYLE_DURATION;
+        if (c == '"')
+            gwi_take_until(&code, "\"");
+        if (gwi_is_one_of(c, "\"\\_*") && code.size)
+            code = gwi_after(code, 1);
+        if (gwi_is_one_of(c, "dmyhs"))
+            style = GWI_STYLE_DATE;
+        else if (c == ',' && style == GWI_STYLE_PLAIN)
+            style = GWI_STYLE_GROUPED;
+    }
+    return style;
+}
+
+static bool note_format(gwi_markup *markup, const char *name, const char **attributes)
+{
+    reader *styles = markup->user;
+    if (markup->depth == 2)
+        styles->section = strcmp(name, "numFmts") == 0 ? "numFmt" : strcmp(name, "cellXfs") == 0 ? "xf" : "";
+    if (markup->depth != 3 || strcmp(name, styles->section) != 0)
+        return true;
+    size_t id = strtoul(gwi_attribute(attributes, "numFmtId"), NULL, 10);
+    if (strcmp(name, "xf") == 0)
+        return GWI_PUSH(markup->source->build, &styles->book->styles, id < FORMAT_IDS ? styles->styles[id] : 0);
+    if (id < FORMAT_IDS)
+        styles->styles[id] = (uint8_t)style_of_code(gwi_text_of(gwi_attribute(attributes, "formatCode")));
+    return true;
+}
+
+bool gwi_read_styles(gwi_workbook *book, const char *path)
+{
+    reader styles = {book, gwi_take(book->source->build, FORMAT_IDS, 1), ""};
+    if (!styles.styles)
+        return false;
+    for (size_t id = 0; id < 64; id++)
+        styles.styles[id] = (uint8_t)built_in_style(id);
+    bool read = gwi_read_part(book, path, (gwi_markup){.open = note_format, .user = &styles});
+    gwi_drop(book->source->build, styles.styles);
+    return read;
+}

@@ -1,0 +1,292 @@
+// XML sources. A first pass outlines the document, to see which elements are rows; a second reads them.
+#include "config/compiler/markup.h"
+
+enum {
+    MAX_PATHS = 16384
+};
+
+// Stands for all the elements that one path of names leads to. Node 0 is the document.
+typedef struct node {
+    const char *name;
+    uint32_t parent, first_child, next_sibling;
+    size_t last_parent; // which element held it last, to see it repeat
+    size_t most_attributes;
+    bool repeats, has_id;
+    uint32_t leaf_children;
+    uint32_t repeated_record; // one below it, or 0
+    bool is_row, is_inside_row, is_above_row;
+    gwi_sheet *sheet;
+} node;
+
+typedef struct open_element {
+    uint32_t node;
+    size_t serial, path_size, inherited_size;
+} open_element;
+
+typedef struct reader {
+    gwi_markup markup;
+    gwi_text document, unread;
+    GWI_ARRAY(node) nodes;
+    open_element stack[GWI_MAX_DEPTH + 1];
+    size_t serial;
+    gwi_record record;
+    gwi_chars path;      // from the row down to the open element, as in "stats.attack"
+    gwi_chars inherited; // the values of the groups around the row: a name, a NUL, a value and a NUL for each
+} reader;
+
+static ptrdiff_t read_document(gwi_markup *markup, void *buffer, size_t size)
+{
+    reader *xml = markup->user;
+    size = GWI_MIN(size, xml->unread.size);
+    memcpy(buffer, xml->unread.bytes, size);
+    xml->unread = gwi_after(xml->unread, size);
+    gwi_progress(markup->source->build, markup->close ? "reading" : "outlining", markup->source->path,
+                 xml->document.size - xml->unread.size, xml->document.size);
+    return (ptrdiff_t)size;
+}
+
+static bool is_data_attribute(const char *name)
+{
+    return strncmp(name, "xmlns", 5) != 0 && strncmp(name, "xsi:", 4) != 0 && strcmp(name, "xml:space") != 0;
+}
+
+static node *enter(reader *xml, const char *name)
+{
+    gwi_source *source = xml->markup.source;
+    uint32_t parent = xml->stack[xml->markup.depth - 1].node, at = xml->nodes.items[parent].first_child;
+    while (at && gwi_compare_names(xml->nodes.items[at].name, name) != 0)
+        at = xml->nodes.items[at].next_sibling;
+    if (!at) {
+        at = (uint32_t)xml->nodes.count;
+        if (at == MAX_PATHS)
+            gwi_error(source->build, (gwi_place){source->path, .line = gwi_markup_line(&xml->markup)},
+                      "the file is over the limit of %d kinds of element", MAX_PATHS);
+        node added = {gwi_keep(source->build, gwi_text_of(name)), parent,
+                      .next_sibling = xml->nodes.items[parent].first_child};
+        if (at == MAX_PATHS || !GWI_PUSH(source->build, &xml->nodes, added))
+            return NULL;
+        xml->nodes.items[parent].first_child = at;
+    }
+    xml->stack[xml->markup.depth] = (open_element){at, ++xml->serial, xml->path.count, xml->inherited.count};
+    return &xml->nodes.items[at];
+}
+
+static bool outline_element(gwi_markup *markup, const char *name, const char **attributes)
+{
+    reader *xml = markup->user;
+    node *element = enter(xml, name);
+    if (!element)
+        return false;
+    size_t parent = xml->stack[markup->depth - 1].serial, count = 0;
+    element->repeats |= parent && element->last_parent == parent;
+    element->last_parent = parent;
+    xml->nodes.items[element->parent].has_id |= gwi_compare_names(name, "id") == 0;
+    for (; *attributes; attributes += 2) {
+        count += is_data_attribute(*attributes);
+        element->has_id |= gwi_compare_names(*attributes, "id") == 0;
+    }
+    element->most_attributes = GWI_MAX(element->most_attributes, count);
+    return true;
+}
+
+// An element with values in it, rather than one that is a value.
+static bool is_record(const node *element)
+{
+    return element->most_attributes || element->first_child;
+}
+
+// A row is the outermost element that has values of its own and no run of other records inside.
+static bool looks_like_row(const reader *xml, const node *element, bool *ambiguous)
+{
+    size_t values = element->most_attributes + element->leaf_children;
+    if (element->repeated_record) {
+        *ambiguous = element->repeats && (element->has_id || values > 1);
+        return false;
+    }
+    if (values == 0 && element->first_child && !xml->nodes.items[element->first_child].next_sibling)
+        return false; // it only wraps another
+    if (element->parent == 0 && element->first_child && !element->has_id)
+        return element->leaf_children && !is_record(&xml->nodes.items[element->first_child]);
+    return element->repeats ? is_record(element)
+                            : element->has_id || element->leaf_children || (values && !element->first_child);
+}
+
+static bool find_rows(reader *xml)
+{
+    gwi_source *source = xml->markup.source;
+    node *nodes = xml->nodes.items;
+    for (size_t i = xml->nodes.count - 1; i > 0; i--) { // children come after their parents
+        node *parent = &nodes[nodes[i].parent];
+        parent->leaf_children += !is_record(&nodes[i]);
+        if (nodes[i].repeated_record || (nodes[i].repeats && is_record(&nodes[i])))
+            parent->repeated_record = nodes[i].repeats ? (uint32_t)i : nodes[i].repeated_record;
+    }
+    const char *chosen = source->settings.row_element;
+    for (node *element = nodes + 1; element < nodes + xml->nodes.count; element++) {
+        bool ambiguous = false;
+        element->is_inside_row = nodes[element->parent].is_row || nodes[element->parent].is_inside_row;
+        if (!element->is_inside_row)
+            element->is_row =
+                chosen ? gwi_compare_names(element->name, chosen) == 0 : looks_like_row(xml, element, &ambiguous);
+        if (ambiguous)
+            return gwi_error(source->build, (gwi_place){.file = source->path},
+                             "either <%s> or the <%s> inside it may be a row; choose one with --row", element->name,
+                             nodes[element->repeated_record].name);
+    }
+    return true;
+}
+
+// Rows with one name share a table. Beside real tables, a lone element without an id is taken for a remark.
+static bool make_sheets(reader *xml)
+{
+    gwi_source *source = xml->markup.source;
+    node *nodes = xml->nodes.items, *end = nodes + xml->nodes.count;
+    for (int round = 0; round < 2; round++) {
+        bool has_tables = source->sheets != NULL;
+        for (node *row = nodes + 1; row < end; row++) {
+            if (!row->is_row || row->sheet || (round == 0 && !row->repeats && !row->has_id))
+                continue;
+            for (gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next)
+                if (gwi_compare_names(sheet->name, row->name) == 0)
+                    row->sheet = sheet;
+            if (!row->sheet && has_tables)
+                gwi_warn(source->build, (gwi_place){.file = source->path}, "<%s> is not a row, and is left out",
+                         row->name);
+            else if (!row->sheet && (row->sheet = gwi_add_sheet(source, row->name)) == NULL)
+                return false;
+            for (node *above = row; above != nodes; above = &nodes[above->parent])
+                nodes[above->parent].is_above_row = true;
+        }
+    }
+    const char *chosen = source->settings.row_element;
+    if (source->sheets)
+        return true;
+    if (chosen && xml->nodes.count > 2)
+        return gwi_error(source->build, (gwi_place){.file = source->path}, "there is no element <%s>", chosen);
+    gwi_sheet *empty = gwi_add_sheet(source, NULL);
+    return empty && (empty->has_records = true);
+}
+
+static bool extend_path(reader *xml, const char *name)
+{
+    gwi_build *build = xml->markup.source->build;
+    return (xml->path.count == 0 || GWI_PUSH(build, &xml->path, '.')) &&
+           gwi_append(build, &xml->path, name, strlen(name));
+}
+
+// Adds the value that the path names, to the row or else to what the rows of this group inherit.
+static bool add_value(reader *xml, gwi_text value)
+{
+    gwi_build *build = xml->markup.source->build;
+    gwi_text name = {xml->path.items, xml->path.count};
+    if (xml->record.sheet)
+        return gwi_record_add(&xml->record, name, value.size ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY, value);
+    return gwi_append(build, &xml->inherited, name.bytes, name.size) && GWI_PUSH(build, &xml->inherited, '\0') &&
+           gwi_append(build, &xml->inherited, value.bytes, value.size) && GWI_PUSH(build, &xml->inherited, '\0');
+}
+
+static bool add_named_value(reader *xml, const char *group, const char *name, gwi_text value)
+{
+    size_t size = xml->path.count;
+    bool added = (!group || extend_path(xml, group)) && extend_path(xml, name) && add_value(xml, value);
+    xml->path.count = size;
+    return added;
+}
+
+static bool is_group(const node *element)
+{
+    return element->is_above_row && element->repeats;
+}
+
+static bool refuse_mixed_content(const gwi_markup *markup, const char *name)
+{
+    return gwi_error(markup->source->build, (gwi_place){markup->source->path, .line = gwi_markup_line(markup)},
+                     "<%s> mixes text with elements; to keep markup as text, put it in CDATA", name);
+}
+
+static bool open_in_table(gwi_markup *markup, const char *name, const char **attributes)
+{
+    reader *xml = markup->user;
+    const node *element = enter(xml, name);
+    if (!element || (xml->record.sheet && !extend_path(xml, name)))
+        return false;
+    if (xml->record.sheet && markup->follows_text)
+        return refuse_mixed_content(markup, xml->nodes.items[element->parent].name);
+    if (element->sheet)
+        gwi_record_begin(&xml->record, element->sheet, gwi_markup_line(markup));
+    for (; *attributes && (xml->record.sheet || is_group(element)); attributes += 2)
+        if (is_data_attribute(*attributes) && !add_named_value(xml, xml->record.sheet ? NULL : name,
+                                                               gwi_local_name(*attributes), gwi_text_of(attributes[1])))
+            return false;
+    return true;
+}
+
+static bool end_row(reader *xml, gwi_text text)
+{
+    if (gwi_trim(text).size && !add_named_value(xml, NULL, "value", text))
+        return false;
+    for (size_t at = 0; at < xml->inherited.count;) {
+        gwi_text name = gwi_text_of(xml->inherited.items + at), value = gwi_text_of(name.bytes + name.size + 1);
+        if (!add_named_value(xml, NULL, name.bytes, value))
+            return false;
+        at += name.size + value.size + 2;
+    }
+    bool ended = gwi_record_end(&xml->record);
+    xml->record.sheet = NULL;
+    return ended;
+}
+
+static bool close_in_table(gwi_markup *markup, const char *name, gwi_text text)
+{
+    reader *xml = markup->user;
+    open_element open = xml->stack[markup->depth];
+    const node *element = &xml->nodes.items[open.node], *parent = &xml->nodes.items[element->parent];
+    bool has_children = open.serial != xml->serial, has_text = gwi_trim(text).size > 0, done = true;
+    if (has_children && has_text && xml->record.sheet)
+        return refuse_mixed_content(markup, name);
+    xml->inherited.count = open.inherited_size;
+    if (element->sheet)
+        done = end_row(xml, text);
+    else if (xml->record.sheet && (has_text || !is_record(element)))
+        done = add_value(xml, text);
+    else if (!xml->record.sheet && is_group(parent) && !is_record(element))
+        done = add_named_value(xml, parent->name, name, text);
+    xml->path.count = open.path_size;
+    return done;
+}
+
+static const char *declared_encoding(gwi_build *build, gwi_text text)
+{
+    if (!gwi_starts_with(text, "<?xml "))
+        return NULL;
+    for (text = gwi_take_until(&text, ">"); text.size; text = gwi_after(text, 1)) {
+        if (!gwi_skip(&text, "encoding"))
+            continue;
+        gwi_take_until(&text, "\"'");
+        text = gwi_after(text, text.size > 0);
+        // If the declaration can be read as ASCII, it is wrong to say UTF-16, as .NET's StringWriter does.
+        return gwi_starts_with(text, "utf-16") ? NULL : gwi_keep(build, gwi_take_until(&text, "\"'"));
+    }
+    return NULL;
+}
+
+static bool run_pass(reader *xml, gwi_markup pass)
+{
+    xml->markup = pass;
+    xml->markup.read = read_document;
+    xml->markup.user = xml;
+    xml->unread = xml->document;
+    return gwi_parse_markup(&xml->markup, "UTF-8");
+}
+
+bool gwi_read_xml(gwi_source *source, gwi_chars *bytes)
+{
+    const char *encoding = declared_encoding(source->build, (gwi_text){bytes->items, bytes->count});
+    reader xml = {.serial = 0};
+    if (!gwi_decode(source->build, source->path, encoding ? encoding : source->settings.encoding, bytes) ||
+        !GWI_PUSH(source->build, &xml.nodes, (node){.name = ""}))
+        return false;
+    xml.document = (gwi_text){bytes->items, bytes->count};
+    return run_pass(&xml, (gwi_markup){source, .open = outline_element}) && find_rows(&xml) && make_sheets(&xml) &&
+           run_pass(&xml, (gwi_markup){source, .open = open_in_table, .close = close_in_table});
+}

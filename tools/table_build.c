@@ -1,0 +1,169 @@
+// gamewire table build and gamewire table check.
+#include "base/system.h"
+#include "base/thread.h"
+#include "config/format.h"
+#include "tools/table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    WATCH_INTERVAL_MS = 150,
+    PROGRESS_INTERVAL_MS = 1000,
+};
+
+typedef struct job {
+    gw_compile_desc desc;
+    cli_list keys, indexes;
+    const char *output;
+    bool watch, strict, quiet;
+    size_t errors, warnings;
+    uint64_t next_progress;
+} job;
+
+static void print_problem(const gw_table_problem *problem, void *user)
+{
+    job *work = user;
+    ++*(problem->is_error ? &work->errors : &work->warnings);
+    fprintf(stderr, "%s\n", problem->message);
+}
+
+static void print_progress(const char *activity, const char *name, double fraction, void *user)
+{
+    job *work = user;
+    if (work->quiet || gw_clock_ns() < work->next_progress)
+        return;
+    work->next_progress = gw_clock_ns() + PROGRESS_INTERVAL_MS * GWI_MS;
+    fprintf(stderr, "%s %s: %.0f%%\n", activity, name, 100 * fraction);
+}
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_summary(const job *work, const gw_config *config, size_t size)
+{
+    size_t tables = (size_t)gw_config_table_count(config), rows = 0;
+    for (size_t i = 0; i < tables; i++)
+        rows += gw_table_row_count(gw_config_table_at(config, (int)i));
+    fprintf(stderr, "%s: %zu table%s, %zu row%s, %zu bytes\n", work->output ? work->output : "no errors", tables,
+            plural(tables), rows, plural(rows), size);
+}
+
+static int compile(job *work)
+{
+    work->errors = work->warnings = 0;
+    work->next_progress = gw_clock_ns() + PROGRESS_INTERVAL_MS * GWI_MS;
+    gw_error error;
+    gw_config *config = gw_config_compile(&work->desc, &error);
+    size_t size, faults = work->errors + (work->strict ? work->warnings : 0);
+    const void *bytes = gw_config_bytes(config, &size);
+    int code = CLI_SUCCESS;
+    if (!config && error.status == GW_ERROR_ARGUMENT)
+        code = CLI_USAGE;
+    else if (faults && (config || error.status == GW_ERROR_DATA))
+        code = cli_fail(CLI_FAILURE, "%zu %s%s%s", faults, work->strict ? "problem" : "error", plural(faults),
+                        work->output ? "; nothing was written" : "");
+    else if (!config || (work->output && gw_replace_file(work->output, bytes, size, &error) != GW_OK))
+        code = cli_fail(CLI_FAILURE, "%s", error.message);
+    else if (!work->quiet)
+        print_summary(work, config, size);
+    gw_config_close(config);
+    return code;
+}
+
+_Noreturn static void watch(job *work)
+{
+    gwi_mutex mutex;
+    gwi_condition never;
+    gwi_mutex_init(&mutex);
+    gwi_condition_init(&never);
+    gwi_lock(&mutex);
+    uint64_t built = gw_config_source_stamp(&work->desc), seen = built;
+    if (compile(work) == CLI_USAGE)
+        exit(CLI_USAGE);
+    fputs("watching for changes; Ctrl+C stops\n", stderr);
+    for (;;) {
+        gwi_condition_wait(&never, &mutex, gw_clock_ns() + WATCH_INTERVAL_MS * GWI_MS);
+        uint64_t stamp = gw_config_source_stamp(&work->desc);
+        // A save takes several steps, so the sources must look the same twice.
+        if (stamp == seen && stamp != built) {
+            built = stamp;
+            compile(work);
+        }
+        seen = stamp;
+    }
+}
+
+static bool looks_like_source(const char *path)
+{
+    static const char *const endings[] = {".csv",  ".tsv", ".tab",  ".txt",   ".xlsx",
+                                          ".xlsm", ".xml", ".json", ".jsonl", ".ndjson"};
+    for (size_t i = 0; i < GWI_COUNT(endings) && strrchr(path, '.'); i++)
+        if (gwi_compare_names(strrchr(path, '.'), endings[i]) == 0)
+            return true;
+    return false;
+}
+
+static int run(const char *command, const char *about, bool writes, int argc, char **argv)
+{
+    job work = {.desc = {.on_problem = print_problem, .on_progress = print_progress, .user = &work}};
+    gw_compile_desc *desc = &work.desc;
+    uint64_t header_row = 0;
+    const cli_option options[] = {
+        {"--output", "FILE", "the table file to write", "-o", .text = &work.output},
+        {"--schema", "FILE", "types, keys and indexes (default: a source named schema.json)",
+         .text = &desc->schema.path},
+        {"--key", "[TABLE=]A+B", "the key (default: the column id, or the first); TABLE= alone for none",
+         .list = &work.keys},
+        {"--index", "[TABLE=]A+B", "add an index", .list = &work.indexes},
+        {"--server", NULL, "keep the columns that are marked for the server", .flag = &desc->server},
+        {"--encoding", "NAME", "of text that has no byte-order mark (default: UTF-8)", .text = &desc->encoding},
+        {"--separator", "MARK", "between the cells of CSV: a character, or tab", .text = &desc->separator},
+        {"--decimal", "MARK", "the decimal mark, . or , where the cells leave it open", .text = &desc->decimal},
+        {"--dates", "ORDER", "dmy or mdy, for dates such as 03/04/2025", .text = &desc->dates},
+        {"--header-row", "N", "the row that names the columns", .number = &header_row},
+        {"--row", "ELEMENT", "the XML element that is a row", .text = &desc->row_element},
+        {"--strict", NULL, "fail on warnings too", .flag = &work.strict},
+        {"--watch", NULL, "run again whenever a source changes", .flag = &work.watch},
+        {"--quiet", NULL, "print only problems", "-q", .flag = &work.quiet},
+        {0},
+    };
+    cli_syntax syntax = {command, writes ? "SOURCE... -o FILE" : "SOURCE...", about, 1, argc, options + !writes};
+    size_t count = (size_t)cli_parse(&syntax, argc, argv);
+    if (writes && !work.output)
+        return cli_fail(CLI_USAGE, "name the file to write, as in -o game.gwt");
+    if (writes && looks_like_source(work.output))
+        return cli_fail(CLI_USAGE, "-o %s could overwrite a source; end the table file's name in .gwt", work.output);
+    gw_table_source *sources = table_resize(NULL, count, sizeof *sources);
+    for (size_t i = 0; i < count; i++)
+        sources[i] = (gw_table_source){.path = argv[i]};
+    desc->sources = sources;
+    desc->source_count = count;
+    desc->keys = work.keys.items;
+    desc->key_count = work.keys.count;
+    desc->indexes = work.indexes.items;
+    desc->index_count = work.indexes.count;
+    desc->header_row = (uint32_t)GWI_MIN(header_row, UINT32_MAX);
+    if (work.watch)
+        watch(&work);
+    int code = compile(&work);
+    free(sources);
+    return code;
+}
+
+int table_build(int argc, char **argv)
+{
+    return run(
+        "gamewire table build",
+        "Compiles .xlsx, .csv, .tsv, .txt, .xml, .json and .jsonl files, or folders of them, into one table file.\n"
+        "After an error, the old file stays as it was.",
+        true, argc, argv);
+}
+
+int table_check(int argc, char **argv)
+{
+    return run("gamewire table check", "Reports every problem that a build would, and writes nothing.", false, argc,
+               argv);
+}

@@ -1,0 +1,193 @@
+// gamewire table diff. Tables and columns pair up by name, and rows by key.
+#include "tools/table.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    OLD,
+    NEW
+};
+
+typedef struct comparison {
+    const gw_table *tables[2];
+    int *old_columns;    // for each new column, or -1
+    bool pairs_by_key;   // or else by position
+    table_text sides[2]; // the two things being compared
+    table_text line;
+    size_t changes;
+} comparison;
+
+static table_text *begin_line(comparison *diff, char mark)
+{
+    diff->changes++;
+    table_addf(&diff->line, "%c %s", mark, gw_table_name(diff->tables[diff->tables[NEW] ? NEW : OLD]));
+    return &diff->line;
+}
+
+static void clear_sides(comparison *diff)
+{
+    for (int side = OLD; side <= NEW; side++) {
+        diff->sides[side].size = 0;
+        table_add(&diff->sides[side], "");
+    }
+}
+
+static bool sides_differ(const comparison *diff)
+{
+    return strcmp(diff->sides[OLD].bytes, diff->sides[NEW].bytes) != 0;
+}
+
+static void end_with_sides(comparison *diff)
+{
+    bool has_both = diff->sides[OLD].size && diff->sides[NEW].size;
+    table_addf(&diff->line, ": %s%s%s\n", diff->sides[OLD].bytes, has_both ? " -> " : "", diff->sides[NEW].bytes);
+    table_flush(&diff->line);
+}
+
+static char mark_of(bool in_old, bool in_new)
+{
+    return (char)(!in_old ? '+' : in_new ? '~' : '-');
+}
+
+// Compares the columns or the indexes.
+static void compare_parts(comparison *diff, bool indexes)
+{
+    for (int side = OLD; side <= NEW; side++) {
+        const gw_table *table = diff->tables[side], *other = diff->tables[!side];
+        for (int i = 0; i < (indexes ? gw_table_index_count : gw_table_column_count)(table); i++) {
+            const char *name = indexes ? table_index(table, i).name : table_column(table, i).name;
+            int twin = indexes && i == GW_KEY_INDEX ? i : (indexes ? gw_table_index : gw_table_column)(other, name);
+            clear_sides(diff);
+            (indexes ? table_add_index : table_add_type)(&diff->sides[side], table, i);
+            if (twin >= 0)
+                (indexes ? table_add_index : table_add_type)(&diff->sides[!side], other, twin);
+            if (!sides_differ(diff) || (side == OLD && twin >= 0))
+                continue;
+            table_text *line = begin_line(diff, mark_of(side == OLD || twin >= 0, side == NEW));
+            if (!indexes)
+                table_addf(line, " column %s", name);
+            end_with_sides(diff);
+        }
+    }
+}
+
+// The row on the other side that stands for this one, or NULL.
+static const gw_row *twin_of(const comparison *diff, int side, uint32_t position)
+{
+    const gw_table *table = diff->tables[side];
+    if (!diff->pairs_by_key)
+        return gw_table_row(diff->tables[!side], position);
+    gw_index_info key = table_index(table, GW_KEY_INDEX);
+    gw_value values[GW_MAX_INDEX_COLUMNS] = {{.type = GW_TYPE_NULL}};
+    for (int i = 0; i < key.column_count; i++) {
+        gw_table_value(table, gw_table_row(table, position), key.columns[i], &values[i]);
+        if (values[i].text) // an enum may have been renumbered
+            values[i] = gw_key_string(values[i].text);
+    }
+    const gw_row *twin;
+    gw_table_select_one(diff->tables[!side], GW_KEY_INDEX, values, (size_t)key.column_count, &twin);
+    return twin;
+}
+
+static table_text *begin_row_line(comparison *diff, char mark, int side, uint32_t position)
+{
+    table_text *line = begin_line(diff, mark);
+    const gw_table *table = diff->tables[side];
+    gw_index_info key = table_index(table, GW_KEY_INDEX);
+    if (!diff->pairs_by_key)
+        table_addf(line, " row %" PRIu32, position + 1);
+    for (int i = 0; diff->pairs_by_key && i < key.column_count; i++) {
+        table_add(line, i ? "+" : " ");
+        table_add_cell(line, table, gw_table_row(table, position), key.columns[i]);
+    }
+    return line;
+}
+
+static void compare_cells(comparison *diff, const gw_row *old, uint32_t position)
+{
+    const gw_table *table = diff->tables[NEW];
+    for (int column = 0; column < gw_table_column_count(table); column++) {
+        if (diff->old_columns[column] < 0)
+            continue;
+        clear_sides(diff);
+        table_add_cell(&diff->sides[OLD], diff->tables[OLD], old, diff->old_columns[column]);
+        table_add_cell(&diff->sides[NEW], table, gw_table_row(table, position), column);
+        if (sides_differ(diff)) {
+            table_addf(begin_row_line(diff, '~', NEW, position), " %s", table_column(table, column).name);
+            end_with_sides(diff);
+        }
+    }
+}
+
+static void compare_rows(comparison *diff, int side)
+{
+    const gw_table *table = diff->tables[side];
+    for (uint32_t position = 0; position < gw_table_row_count(table); position++) {
+        const gw_row *twin = twin_of(diff, side, position);
+        if (twin && side == NEW)
+            compare_cells(diff, twin, position);
+        if (twin)
+            continue;
+        table_text *line = begin_row_line(diff, mark_of(side == OLD, side == NEW), side, position);
+        table_add(line, ": ");
+        table_add_row(line, table, gw_table_row(table, position));
+        table_flush(line);
+    }
+}
+
+static void compare_tables(comparison *diff, const gw_table *old, const gw_table *new)
+{
+    diff->tables[OLD] = old;
+    diff->tables[NEW] = new;
+    if (!old || !new) {
+        uint32_t rows = gw_table_row_count(old ? old : new);
+        table_addf(begin_line(diff, mark_of(old, new)), ": a table of %" PRIu32 " row%s\n", rows, rows == 1 ? "" : "s");
+        table_flush(&diff->line);
+        return;
+    }
+    diff->old_columns = table_resize(diff->old_columns, (size_t)gw_table_column_count(new), sizeof(int));
+    for (int column = 0; column < gw_table_column_count(new); column++)
+        diff->old_columns[column] = gw_table_column(old, table_column(new, column).name);
+    gw_index_info key = table_index(new, GW_KEY_INDEX);
+    diff->pairs_by_key = key.column_count && gw_table_index(old, key.name) == GW_KEY_INDEX;
+    compare_parts(diff, false);
+    compare_parts(diff, true);
+    compare_rows(diff, OLD);
+    compare_rows(diff, NEW);
+}
+
+int table_diff(int argc, char **argv)
+{
+    bool must_match = false;
+    const cli_option options[] = {{"--exit-code", NULL, "fail if the files differ", .flag = &must_match}, {0}};
+    cli_syntax syntax = {
+        "gamewire table diff",
+        "OLD NEW",
+        "Prints a line for each table, column, row or cell that was added (+), removed (-) or changed (~).",
+        2,
+        2,
+        options};
+    cli_parse(&syntax, argc, argv);
+    gw_config *old = table_open(argv[OLD]), *new = old ? table_open(argv[NEW]) : NULL;
+    comparison diff = {0};
+    const gw_table *table;
+    for (int i = 0; new && (table = gw_config_table_at(old, i)) != NULL; i++)
+        compare_tables(&diff, table, gw_config_table(new, gw_table_name(table)));
+    for (int i = 0; (table = gw_config_table_at(new, i)) != NULL; i++)
+        if (!gw_config_table(old, gw_table_name(table)))
+            compare_tables(&diff, NULL, table);
+    if (new &&diff.changes == 0 && gw_config_schema_hash(old) != gw_config_schema_hash(new)) {
+        diff.changes++;
+        puts("~ the schema: the order of columns or indexes, or the spelling of a name");
+    }
+    int code = !new || (must_match && diff.changes) ? CLI_FAILURE : CLI_SUCCESS;
+    free(diff.old_columns);
+    free(diff.sides[OLD].bytes);
+    free(diff.sides[NEW].bytes);
+    free(diff.line.bytes);
+    gw_config_close(old);
+    gw_config_close(new);
+    return code;
+}

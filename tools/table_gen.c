@@ -1,0 +1,134 @@
+// gamewire table gen.
+#include "tools/table_gen.h"
+
+#include "config/format.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct table_name {
+    char *text;
+    uint64_t hash;
+} table_name;
+
+static bool is_between(char c, char first, char last)
+{
+    return c >= first && c <= last;
+}
+
+static void start_word(table_text *name)
+{
+    if (name->size && name->bytes[name->size - 1] != '_')
+        table_add(name, "_");
+}
+
+// "MaxHP" gives max_hp, and a letter outside ASCII gives its code point, as in u540d.
+static void add_words(table_text *name, const char *text)
+{
+    start_word(name);
+    for (const char *c = text; *c; c++) {
+        unsigned point = (unsigned char)*c;
+        if (point >= 0xc0) {
+            for (point &= point >= 0xf0 ? 7U : point >= 0xe0 ? 15U : 31U; (c[1] & 0xc0) == 0x80; c++)
+                point = point << 6 | (c[1] & 0x3f);
+            start_word(name);
+            table_addf(name, "u%04x_", point);
+        } else if (is_between(gwi_lower(*c), 'a', 'z') || is_between(*c, '0', '9')) {
+            if (c > text && is_between(*c, 'A', 'Z') && is_between(c[-1], 'a', 'z'))
+                start_word(name);
+            table_addf(name, "%s%c", name->size == 0 && *c <= '9' ? "n" : "", gwi_lower(*c));
+        } else {
+            start_word(name);
+        }
+    }
+}
+
+static bool is_taken(const table_generator *gen, table_name name)
+{
+    for (size_t i = 0; i < gen->name_count; i++)
+        if (gen->names[i].hash == name.hash && strcmp(gen->names[i].text, name.text) == 0)
+            return true;
+    return false;
+}
+
+const char *table_identifier(table_generator *gen, bool upper_case, const char *first, const char *second,
+                             const char *third)
+{
+    table_text name = {0};
+    const char *parts[] = {first, second, third};
+    for (size_t i = 0; i < GWI_COUNT(parts); i++) {
+        start_word(&name);
+        size_t size = name.size;
+        add_words(&name, parts[i]);
+        table_add(&name, name.size == size && (*parts[i] || i == 0) ? "unnamed" : "");
+    }
+    size_t size = name.size - (name.bytes[name.size - 1] == '_');
+    for (size_t i = 0; upper_case && i < size; i++)
+        name.bytes[i] = (char)(is_between(name.bytes[i], 'a', 'z') ? name.bytes[i] - ('a' - 'A') : name.bytes[i]);
+    table_name result;
+    for (int copy = 1; copy == 1 || is_taken(gen, result); copy++) {
+        name.size = size;
+        if (copy > 1)
+            table_addf(&name, "_%d", copy);
+        name.bytes[name.size] = '\0';
+        result = (table_name){name.bytes, gwi_hash_bytes(0, name.bytes, name.size)};
+    }
+    if (gen->name_count % 1024 == 0)
+        gen->names = table_resize(gen->names, gen->name_count + 1024, sizeof *gen->names);
+    gen->names[gen->name_count++] = result;
+    return result.text;
+}
+
+static bool file_holds(const char *path, const table_text *code)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return false;
+    char *bytes = table_resize(NULL, code->size + 1, 1);
+    bool same = fseek(file, 0, SEEK_SET) == 0 && fread(bytes, 1, code->size + 1, file) == code->size &&
+                memcmp(bytes, code->bytes, code->size) == 0;
+    free(bytes);
+    fclose(file);
+    return same;
+}
+
+static int generate(table_generator *gen, void (*language)(table_generator *gen), const char *output)
+{
+    language(gen);
+    gw_error error;
+    int code = CLI_SUCCESS;
+    if (!output)
+        table_flush(&gen->code);
+    else if (!file_holds(output, &gen->code) &&
+             gw_replace_file(output, gen->code.bytes, gen->code.size, &error) != GW_OK)
+        code = cli_fail(CLI_FAILURE, "%s", error.message);
+    for (size_t i = 0; i < gen->name_count; i++)
+        free(gen->names[i].text);
+    free(gen->names);
+    free(gen->code.bytes);
+    return code;
+}
+
+int table_gen(int argc, char **argv)
+{
+    const char *output = NULL, *prefix = NULL, *language = "c";
+    const cli_option options[] = {
+        {"--output", "FILE", "the file to write, which is left alone if it is the same (default: standard output)",
+         "-o", .text = &output},
+        {"--prefix", "WORD", "starts every name (default: the name of the table file)", .text = &prefix},
+        {"--lang", "NAME", "c, which suits C++ too", .text = &language},
+        {0},
+    };
+    cli_syntax syntax = {
+        "gamewire table gen", "FILE", "Writes a typed header for the schema of a table file.", 1, 1, options};
+    cli_parse(&syntax, argc, argv);
+    if (gwi_compare_names(language, "c") != 0)
+        return cli_fail(CLI_USAGE, "--lang takes c, not \"%s\"", language);
+    gw_config *config = table_open(argv[0]);
+    if (!config)
+        return CLI_FAILURE;
+    char *stem = strrchr(argv[0], '/') ? strrchr(argv[0], '/') + 1 : argv[0];
+    stem[strcspn(stem, ".")] = '\0';
+    int code = generate(&(table_generator){config, .prefix = prefix ? prefix : stem}, table_generate_c, output);
+    gw_config_close(config);
+    return code;
+}

@@ -1,0 +1,292 @@
+// The typed C header. A getter is one load at a fixed offset, which the schema hash makes safe.
+#include "tools/table_gen.h"
+
+#include "config/format.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct named_enum {
+    const char *name, *type;
+} named_enum;
+
+typedef struct header {
+    table_generator *gen;
+    table_text *out;
+    const char *prefix, *tables_type;
+    const char **row_types; // by table
+    named_enum *enums;
+    size_t enum_count;
+
+    // The table being written.
+    int position;
+    const gw_table *table;
+    const char *row_type;
+    const char **cell_types; // by column
+} header;
+
+static const struct {
+    const char *type, *loader, *unit;
+} c_types[] = {
+    [GW_TYPE_BOOL] = {"bool ", "uint8", ""},
+    [GW_TYPE_INT8] = {"int8_t ", "int8", ""},
+    [GW_TYPE_UINT8] = {"uint8_t ", "uint8", ""},
+    [GW_TYPE_INT16] = {"int16_t ", "int16", ""},
+    [GW_TYPE_UINT16] = {"uint16_t ", "uint16", ""},
+    [GW_TYPE_INT32] = {"int32_t ", "int32", ""},
+    [GW_TYPE_UINT32] = {"uint32_t ", "uint32", ""},
+    [GW_TYPE_INT64] = {"int64_t ", "int64", ""},
+    [GW_TYPE_UINT64] = {"uint64_t ", "uint64", ""},
+    [GW_TYPE_ENUM] = {NULL, "int32", ""},
+    [GW_TYPE_DATE] = {"int32_t ", "int32", "/* Days since 1970. */\n"},
+    [GW_TYPE_TIME] = {"int64_t ", "int64", "/* Milliseconds. */\n"},
+    [GW_TYPE_DATETIME] = {"int64_t ", "int64", "/* Milliseconds since 1970. */\n"},
+    [GW_TYPE_FLOAT] = {"float ", "float", ""},
+    [GW_TYPE_DOUBLE] = {"double ", "double", ""},
+    [GW_TYPE_STRING] = {"const char *", "string", ""},
+};
+
+static const char *member(const header *code, const char *verb, const char *name)
+{
+    return table_identifier(code->gen, false, code->row_type, verb, name);
+}
+
+// Writes the C type of a column's values, ready for a name to follow.
+static void add_type(const header *code, int column)
+{
+    if (code->cell_types[column])
+        table_addf(code->out, "%s ", code->cell_types[column]);
+    else
+        table_add(code->out, c_types[table_column(code->table, column).type].type);
+}
+
+static const char *define_enum(header *code, int column)
+{
+    gw_column_info info = table_column(code->table, column);
+    for (size_t i = 0; *info.enum_name && i < code->enum_count; i++)
+        if (strcmp(code->enums[i].name, info.enum_name) == 0)
+            return code->enums[i].type;
+    const char *type = *info.enum_name ? table_identifier(code->gen, false, code->prefix, info.enum_name, "")
+                                       : member(code, info.name, "");
+    code->enums = table_resize(code->enums, code->enum_count + 1, sizeof *code->enums);
+    code->enums[code->enum_count++] = (named_enum){info.enum_name, type};
+    table_addf(code->out, "typedef enum %s {\n", type);
+    gw_value label;
+    for (uint32_t i = 0; gw_table_label(code->table, column, i, &label) == GW_OK; i++)
+        table_addf(code->out, "    %s = %" PRId64 ",\n", table_identifier(code->gen, true, type, label.text, ""),
+                   label.integer);
+    table_addf(code->out, "} %s;\n\n", type);
+    return type;
+}
+
+static void add_numbers(const header *code)
+{
+    table_add(code->out, "/* For the calls in gamewire/config.h. */\nenum {\n");
+    table_addf(code->out, "    %s = %d,\n", table_identifier(code->gen, true, code->row_type, "table", ""),
+               code->position);
+    for (int i = 0; i < gw_table_column_count(code->table); i++)
+        table_addf(code->out, "    %s = %d,\n",
+                   table_identifier(code->gen, true, code->row_type, "column", table_column(code->table, i).name), i);
+    for (int i = 1; i < gw_table_index_count(code->table); i++)
+        table_addf(code->out, "    %s = %d,\n",
+                   table_identifier(code->gen, true, code->row_type, "index", table_index(code->table, i).name), i);
+    table_add(code->out, "};\n\n");
+}
+
+static void add_iteration(const header *code)
+{
+    const char *row = code->row_type;
+    table_addf(
+        code->out,
+        "static inline uint32_t %s(const %s *tables)\n{\n    return gw_table_row_count(tables->table[%d]);\n}\n\n",
+        member(code, "count", ""), code->tables_type, code->position);
+    table_addf(
+        code->out,
+        "static inline %s %s(const %s *tables, uint32_t position)\n{\n"
+        "    %s found = {tables->table[%d], gw_table_row(tables->table[%d], position)};\n    return found;\n}\n\n",
+        row, member(code, "at", ""), code->tables_type, row, code->position, code->position);
+    table_addf(code->out,
+               "static inline %s %s(const gw_rows *rows, uint32_t position)\n{\n"
+               "    %s found = {rows->table, gw_rows_at(rows, position)};\n    return found;\n}\n\n",
+               row, member(code, "in", ""), row);
+}
+
+static void add_key_array(const header *code, const gw_index_info *info)
+{
+    table_add(code->out, "    const gw_value key[] = {");
+    for (int i = 0; i < info->column_count; i++) {
+        gw_type type = table_column(code->table, info->columns[i]).type;
+        const char *maker = type == GW_TYPE_STRING  ? "string("
+                            : type >= GW_TYPE_FLOAT ? "float((double)"
+                                                    : "int((int64_t)";
+        table_addf(code->out, "%sgw_key_%skey%d)", i ? ", " : "", maker, i + 1);
+    }
+    table_add(code->out, "};\n");
+}
+
+static void add_lookup(const header *code, int index)
+{
+    gw_index_info info = table_index(code->table, index);
+    const char *name = member(code, info.unique ? "find" : "select", index == GW_KEY_INDEX ? "" : info.name);
+    table_addf(code->out, "static inline %s %s(const %s *tables", info.unique ? code->row_type : "gw_rows", name,
+               code->tables_type);
+    for (int i = 0; i < info.column_count; i++) {
+        table_add(code->out, ", ");
+        add_type(code, info.columns[i]);
+        table_addf(code->out, "key%d", i + 1);
+    }
+    table_addf(code->out, ")\n{\n    const gw_table *table = tables->table[%d];\n", code->position);
+    gw_type first = table_column(code->table, info.columns[0]).type;
+    if (index == GW_KEY_INDEX && info.column_count == 1 && (first < GW_TYPE_FLOAT || first == GW_TYPE_STRING)) {
+        table_addf(code->out, "    %s found = {table, %skey1)};\n", code->row_type,
+                   first == GW_TYPE_STRING ? "gw_table_find_string(table, " : "gw_table_find(table, (int64_t)");
+    } else {
+        add_key_array(code, &info);
+        table_addf(code->out, "    %s found%s;\n    gw_table_select%s(table, %d, key, %d, &found%s);\n",
+                   info.unique ? code->row_type : "gw_rows", info.unique ? " = {table, NULL}" : "",
+                   info.unique ? "_one" : "", index, info.column_count, info.unique ? ".row" : "");
+    }
+    table_add(code->out, "    return found;\n}\n\n");
+}
+
+static void add_load(const header *code, int column, const char *base, const char *offset)
+{
+    gw_type type = table_column(code->table, column).type;
+    if (type == GW_TYPE_ENUM)
+        table_addf(code->out, "(%s)", code->cell_types[column]);
+    table_addf(code->out, "gwi_load_%s(%s%s, %s)%s;\n", c_types[type].loader,
+               type == GW_TYPE_STRING ? "of.table, " : "", base, offset, type == GW_TYPE_BOOL ? " != 0" : "");
+}
+
+static void add_getter(const header *code, int column)
+{
+    gw_column_info info = table_column(code->table, column);
+    char offset[16];
+    snprintf(offset, sizeof offset, "%" PRIu32, info.offset);
+    bool returns_value = !info.nullable || info.type == GW_TYPE_STRING;
+    table_addf(code->out, "%sstatic inline %s", c_types[info.type].unit, returns_value ? "" : "bool ");
+    if (returns_value)
+        add_type(code, column);
+    table_addf(code->out, "%s(%s of%s", member(code, "get", info.name), code->row_type, returns_value ? "" : ", ");
+    if (!returns_value)
+        add_type(code, column);
+    table_add(code->out, returns_value ? ")\n{\n" : "*value)\n{\n");
+    if (info.nullable)
+        table_addf(code->out, "    if (gwi_load_bit(of.row, %" PRIu32 "))\n        return %s;\n", info.null_bit,
+                   returns_value ? "NULL" : "false");
+    table_add(code->out, returns_value ? "    return " : "    *value = ");
+    add_load(code, column, "of.row", offset);
+    table_add(code->out, returns_value ? "}\n\n" : "    return true;\n}\n\n");
+}
+
+// Returns the name of the function that gives the list.
+static const char *add_list_getters(const header *code, int column)
+{
+    gw_column_info info = table_column(code->table, column);
+    const char *list = member(code, "list", info.name);
+    table_addf(code->out,
+               "static inline gw_list %s(%s of)\n{\n    gw_list list = {0, 0, NULL, NULL};\n"
+               "    gw_table_list(of.table, of.row, %d, &list);\n    return list;\n}\n\n",
+               list, code->row_type, column);
+    table_addf(code->out, "%sstatic inline bool %s(%s of, uint32_t position, ", c_types[info.type].unit,
+               member(code, "get", info.name), code->row_type);
+    add_type(code, column);
+    table_addf(
+        code->out,
+        "*value)\n{\n    gw_list list = %s(of);\n    if (position >= list.count)\n        return false;\n    *value = ",
+        list);
+    char offset[32];
+    snprintf(offset, sizeof offset, "(size_t)position * %" PRIu32, gwi_type_size(info.type));
+    add_load(code, column, "list.items", offset);
+    table_add(code->out, "    return true;\n}\n\n");
+    return list;
+}
+
+static void add_follow(const header *code, int column, const char *list)
+{
+    gw_column_info info = table_column(code->table, column);
+    int target = 0;
+    while (gw_config_table_at(code->gen->config, target) != info.target)
+        target++;
+    table_addf(code->out,
+               "static inline %s %s(const %s *tables, %s of%s)\n{\n    %s found = {tables->table[%d], NULL};\n",
+               code->row_types[target], member(code, "follow", info.name), code->tables_type, code->row_type,
+               list ? ", uint32_t position" : "", code->row_types[target], target);
+    if (list)
+        table_addf(code->out, "    gw_list list = %s(of);\n    gw_list_follow(&list, position, &found.row);\n", list);
+    else
+        table_addf(code->out, "    gw_table_follow(of.table, of.row, %d, &found.row);\n", column);
+    table_add(code->out, "    return found;\n}\n\n");
+}
+
+static void add_table(header *code)
+{
+    int columns = gw_table_column_count(code->table);
+    code->row_type = code->row_types[code->position];
+    table_addf(code->out, "/* ---- %s ---- */\n\n", code->row_type);
+    add_numbers(code);
+    add_iteration(code);
+    code->cell_types = table_resize(code->cell_types, (size_t)columns, sizeof *code->cell_types);
+    for (int column = 0; column < columns; column++)
+        code->cell_types[column] =
+            table_column(code->table, column).type == GW_TYPE_ENUM ? define_enum(code, column) : NULL;
+    for (int index = 0; index < gw_table_index_count(code->table); index++)
+        if (table_index(code->table, index).column_count)
+            add_lookup(code, index);
+    for (int column = 0; column < columns; column++) {
+        gw_column_info info = table_column(code->table, column);
+        const char *list = info.is_list ? add_list_getters(code, column) : NULL;
+        if (!list)
+            add_getter(code, column);
+        if (info.target)
+            add_follow(code, column, list);
+    }
+}
+
+static void add_opening(header *code, int count)
+{
+    table_generator *gen = code->gen;
+    const char *guard = table_identifier(gen, true, code->prefix, "generated_h", "");
+    const char *hash = table_identifier(gen, true, code->prefix, "schema_hash", "");
+    table_addf(
+        code->out,
+        "/* Written by `gamewire table gen`. Do not edit it.\n *\n"
+        " * A lookup that finds nothing gives a result whose `row` is NULL; check that before you read from it.\n"
+        " * A getter that returns bool and takes `value` returns false for an empty cell, or past the end of a list.\n"
+        " * An empty cell of a nullable string is NULL. */\n"
+        "#ifndef %s\n#define %s\n\n#include <gamewire/config.h>\n\n#define %s UINT64_C(0x%016" PRIx64 ")\n\n",
+        guard, guard, hash, gw_config_schema_hash(gen->config));
+    table_addf(code->out, "typedef struct %s {\n    const gw_table *table[%d];\n} %s;\n\n", code->tables_type, count,
+               code->tables_type);
+    table_addf(
+        code->out,
+        "/* Fails with GW_ERROR_SCHEMA unless `config` has the schema that this header was written for. */\n"
+        "static inline gw_status %s(%s *tables, const gw_config *config, gw_error *error)\n{\n"
+        "    gw_status status = gw_config_check_schema(config, %s, error);\n    for (int i = 0; i < %d; i++)\n"
+        "        tables->table[i] = status == GW_OK ? gw_config_table_at(config, i) : NULL;\n    return status;\n}\n\n",
+        table_identifier(gen, false, code->prefix, "bind", ""), code->tables_type, hash, count);
+}
+
+void table_generate_c(table_generator *gen)
+{
+    int count = gw_config_table_count(gen->config);
+    header code = {gen, &gen->code, .prefix = table_identifier(gen, false, gen->prefix, "", "")};
+    code.tables_type = table_identifier(gen, false, code.prefix, "tables", "");
+    code.row_types = table_resize(NULL, (size_t)count, sizeof *code.row_types);
+    add_opening(&code, count);
+    for (int i = 0; i < count; i++) {
+        const char *type =
+            table_identifier(gen, false, code.prefix, gw_table_name(gw_config_table_at(gen->config, i)), "");
+        table_addf(code.out, "typedef struct %s {\n    const gw_table *table;\n    const gw_row *row;\n} %s;\n\n", type,
+                   type);
+        code.row_types[i] = type;
+    }
+    for (; code.position < count; code.position++) {
+        code.table = gw_config_table_at(gen->config, code.position);
+        add_table(&code);
+    }
+    table_add(code.out, "#endif\n");
+    free(code.row_types);
+    free(code.cell_types);
+    free(code.enums);
+}
