@@ -52,6 +52,11 @@ class Package(unittest.TestCase):
         flags = run("pkg-config", "--cflags", "--libs", "gamewire", env={**os.environ, "PKG_CONFIG_PATH": folder})
         run("cc", "-std=c11", self.game / "game_loop.c", *flags.split(), "-o", self.scratch / "by-hand")
         self.play(self.scratch / "by-hand")
+        command, file = self.scratch / "static/bin/gamewire", self.scratch / "shop.gwt"
+        run(command, "table", "build", SOURCE / "examples/tables/sheets", "-o", file)
+        run(command, "table", "gen", file, "-o", self.scratch / "shop.h")
+        run("cc", SOURCE / "examples/tables/main.c", f"-I{self.scratch}", *flags.split(), "-o", self.scratch / "shop")
+        self.assertIn("item 1001 costs 120", run(self.scratch / "shop", file))
 
     def test_fetch_content_builds_only_the_libraries_and_can_do_with_zlib_alone(self):
         repository = self.scratch / "repository"

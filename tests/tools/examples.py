@@ -22,6 +22,11 @@ class Examples(unittest.TestCase):
         output = self.output("game_loop", "--script", SOURCE / "examples/game_loop.script")
         self.assertIn("player 42 is at 6.0, 10.0", output)
 
+    def test_tables(self):
+        output = subprocess.check_output([BUILT / "tables/example_tables", BUILT / "tables/shop.gwt"], text=True)
+        self.assertIn("item 1001 costs 120", output)
+        self.assertIn("Iron sword weighs 3.5 and upgrades to Steel sword", output)
+
     def test_protobuf(self):
         self.assertEqual(self.output("protobuf/protobuf_chat"), "channel 3: anyone for the raid?\n")
 

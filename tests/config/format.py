@@ -1,0 +1,63 @@
+"""A second reader, written from docs/table-format.md, and a file of each version that must keep opening."""
+import struct
+import unittest
+import zlib
+
+from tables import PROJECT, TableTest
+
+MASK = 2**64 - 1
+K = 0x9e3779b97f4a7c15
+
+
+def mix(word):
+    for _ in range(2):
+        word = word * K & MASK
+        word ^= word >> 32
+    return word
+
+
+def hash_bytes(seed, data):
+    state = seed + len(data) & MASK
+    for at in range(0, max(len(data), 1), 8):
+        state = mix(state ^ int.from_bytes(data[at:at + 8], "little"))
+    return state
+
+
+class Format(TableTest):
+    def test_the_description_is_enough_to_find_a_row(self):
+        keys = [(i * 7 - 50, "name " + "x" * i) for i in range(40)]
+        self.rows("a,b\n" + "".join("%d,%s\n" % key for key in keys), "--key", "a+b")
+        file = (self.folder / "out.gwt").read_bytes()
+        magic, version, checksum, schema_hash, size = struct.unpack_from("<8sIIQQ", file)
+        self.assertEqual((magic, version, checksum, size), (b"\x89GWT\r\n\x1a\n", 1, zlib.crc32(file[16:]), len(file)))
+
+        def spans(data):
+            return [file[offset:offset + length] for offset, length in struct.iter_unpack("<II", data)]
+
+        sections = spans(file[32:104])
+        state = 0
+        for section in sections[:5]:
+            state = hash_bytes(state, section)
+        self.assertEqual(state | 1, schema_hash)
+
+        row_size = struct.unpack("<4I", sections[0])[1]
+        offsets = [column[5] for column in struct.iter_unpack("<I4B5I", sections[1])]
+        (rows,), (pilots, slots, _, groups) = spans(sections[5]), spans(sections[6][8:])
+        seed, = struct.unpack_from("<Q", sections[6])
+        self.assertEqual(groups, b"")
+        for number, name in keys:
+            spread = (mix((number & MASK) ^ seed) + hash_bytes(seed, name.encode())) * seed & MASK
+            pilot, = struct.unpack_from("<H", pilots, 2 * (spread * (len(pilots) // 2) >> 64))
+            slot = ((spread ^ pilot * K & MASK) * K >> 32 & 0xffffffff) * (len(slots) // 4) >> 32
+            row = row_size * struct.unpack_from("<I", slots, 4 * slot)[0]
+            a, b = (struct.unpack_from("<i", rows, row + offset)[0] for offset in offsets)
+            self.assertEqual((a, sections[8][b:].split(b"\0")[0].decode()), (number, name))
+
+    def test_a_file_of_version_1_opens(self):
+        path = str(PROJECT / "fuzz/corpus/table_file/version1.gwt")
+        self.assertEqual(self.table("get", path, "items", "--index", "kind", "armor"),
+                         '{"id": 2001, "name": "Leather cap", "kind": "armor", "price": 35, "weight": 0.6, '
+                         '"tags": ["starter"], "upgrade": null}\n')
+
+
+unittest.main()

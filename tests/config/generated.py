@@ -1,0 +1,69 @@
+"""The header that `gen` writes."""
+import csv
+import io
+import subprocess
+import unittest
+
+from tables import PROJECT, TableTest
+
+NAMES = ["int", "2nd", "*/", "名称", "a b", "a_b", "a-b", "errno", "x\\", '"; system("x"); //', "??/", "line\nbreak", "_"]
+PROGRAM = """
+#include "g.h"
+#define CHECK(condition) if (!(condition)) return __LINE__
+int main(void)
+{
+    gw_config *config = gw_config_open("out.gwt", NULL), *other = gw_config_open("other.gwt", NULL);
+    g_tables tables;
+    CHECK(g_bind(&tables, other, NULL) == GW_ERROR_SCHEMA && !g_t_find(&tables, 1, "x").row);
+    CHECK(g_bind(&tables, config, NULL) == GW_OK && g_t_count(&tables) == 2);
+    g_t full = g_t_find(&tables, 1, "x"), bare = g_t_at(&tables, 1);
+    int16_t maybe = 0;
+    double part = 0;
+    CHECK(g_t_get_maybe(full, &maybe) && maybe == -3 && !g_t_get_maybe(bare, &maybe));
+    CHECK(g_t_get_flag(full) && g_t_get_kind(full) == G_T_KIND_NULL && !g_t_get_note(bare));
+    CHECK(g_t_list_parts(full).count == 2 && g_t_get_parts(full, 1, &part) && part > 2);
+    CHECK(!g_t_get_parts(full, 2, &part));
+    gw_rows rows = g_t_select_kind(&tables, G_T_KIND_UNNAMED);
+    CHECK(rows.count == 1 && g_t_in(&rows, 0).row == bare.row && g_t_find_note(&tables, "n").row == full.row);
+    g_int odd = g_t_follow_odd(&tables, full);
+    CHECK(odd.row == g_int_find(&tables, 0).row && odd.row == g_t_follow_odds(&tables, full, 0).row);
+    CHECK(g_int_get_2nd(odd) == 1 && g_int_get_u540d_u79f0(odd) == 3 && g_int_get_a_b_3(odd) == 6);
+    CHECK(!g_t_follow_odd(&tables, bare).row);
+    return 0;
+}
+"""
+
+
+class Generated(TableTest):
+    def test_any_name_compiles_as_c_and_as_cpp_and_reads_the_right_cell(self):
+        out = io.StringIO()
+        csv.writer(out).writerows([NAMES, range(len(NAMES))])
+        self.write("int.csv", out.getvalue())
+        self.write("t.csv", "a,b,maybe,flag,kind,note,parts,odd,odds\n"
+                            "byte#key,string#key,short?,bool,enum(*/|NULL)#index,"
+                            "string?#unique,double[],ref(int)?,ref(int)[]\n"
+                            "1,x,-3,true,null,n,1|2.5,0,0\n1,y,,false,*/,,,,\n")
+        self.table("build", "int.csv", "t.csv", "-o", "out.gwt")
+        self.table("build", "int.csv", "-o", "other.gwt")
+        self.table("gen", "out.gwt", "--prefix", "g", "-o", "g.h")
+        self.assertNotRegex((self.folder / "g.h").read_text("ascii"), r'["\\?]{2}|system\(')
+        self.write("main.c", PROGRAM)
+        strict = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", f"-I{PROJECT}/include"]
+        reader = [*PROJECT.glob("config/*.c"), *PROJECT.glob("base/**/*.c")]
+        for command in [["c++", "-xc++", "-std=c++11", *strict, "-fsyntax-only", "main.c"],
+                        ["cc", "-std=c11", *strict, "-c", "main.c"],
+                        ["cc", f"-I{PROJECT}", f"-I{PROJECT}/include", "-D_GNU_SOURCE", '-DGAMEWIRE_VERSION=""',
+                         "main.o", *reader, "-lz", "-pthread"],
+                        ["./a.out"]]:
+            subprocess.run(command, cwd=self.folder, check=True)
+
+    def test_the_header_depends_on_the_schema_alone(self):
+        self.rows("id,n\nint,string\n1,x\n")
+        self.table("gen", "out.gwt", "-o", "g.h")
+        written = (self.folder / "g.h").stat()
+        self.rows("id,n\nint,string\n5,y\n6,z\n")
+        self.table("gen", "out.gwt", "-o", "g.h")
+        self.assertEqual((self.folder / "g.h").stat().st_ino, written.st_ino)
+
+
+unittest.main()

@@ -1,0 +1,81 @@
+"""XML and JSON."""
+import unittest
+
+from tables import TableTest
+
+ROWS = [{"id": 1, "name": "a&b"}, {"id": 2, "name": None}]
+
+
+class Xml(TableTest):
+    def xml(self, content, *options, **names):
+        return self.rows(content, *options, name="t.xml", **names)
+
+    def test_rows_are_found_at_any_depth_with_values_in_attributes_or_children(self):
+        for content in [
+            '<items><item id="1" name="a&amp;b"/><item id="2"/></items>',
+            "<items><item><id>1</id><name><![CDATA[a&b]]></name></item><item><name/><id>2</id></item></items>",
+            '<a v="1" xmlns="u"><meta by="x"/><b><item id="1"><name>a&amp;b</name></item><item ID="2"/></b></a>',
+            '<a><group><item id="1" name="a&amp;b"/></group><other><item id="2" name=""/></other></a>',
+            '<a><group><item id="1" name="a&amp;b"/></group><group><item id="2"/></group></a>',
+        ]:
+            with self.subTest(content):
+                self.assertEqual(self.xml(content), ROWS)
+
+    def test_one_row_is_enough(self):
+        for content in ['<a><b><item id="1"><n>2</n></item></b></a>', '<item id="1" n="2"/>',
+                        "<a><item><id>1</id><n>2</n></item></a>"]:
+            self.assertEqual(self.xml(content), [{"id": 1, "n": 2}])
+
+    def test_nested_repeated_and_own_values(self):
+        self.assertEqual(
+            self.xml('<a><r id="1"><tag>x</tag><stats hp="5"/><tag>y</tag></r><r id="2"><tag>z</tag></r></a>'),
+            [{"id": 1, "tag": ["x", "y"], "stats.hp": 5}, {"id": 2, "tag": ["z"], "stats.hp": None}])
+        self.assertEqual(self.xml('<a><s key="k">Hi</s><s key="l">Ho</s></a>')[1], {"key": "l", "value": "Ho"})
+
+    def test_rows_inherit_from_their_groups(self):
+        content = '<a><g tier="1"><r id="1"/><r id="2"/></g><g tier="2"><r id="3"/></g></a>'
+        self.assertEqual([row["g.tier"] for row in self.xml(content)], [1, 1, 2])
+
+    def test_two_possible_rows_need_a_choice(self):
+        content = '<a><boss id="1"><drop id="5"/><drop id="6"/></boss><boss id="2"/></a>'
+        self.assertIn("--row", self.refusal(content, name="t.xml"))
+        self.assertEqual(self.xml(content, "--row", "boss")[0], {"id": 1, "drop.id": [5, 6]})
+        self.assertEqual(self.xml(content, "--row", "drop")[1], {"id": 6, "boss.id": 1})
+
+    def test_each_kind_of_row_is_a_table(self):
+        self.assertEqual(self.xml('<a><x id="1"/><y id="2"/><x id="3"/></a>', table="t.y"), [{"id": 2}])
+
+    def test_the_declared_encoding_is_used(self):
+        content = '<?xml version="1.0" encoding="GBK"?><a><r id="名"/></a>'
+        self.assertEqual(self.xml(content.encode("gbk")), [{"id": "名"}])
+
+    def test_refusals(self):
+        for content, part in [('<a>\n<r id="1"></a>', "line 2"), ('<!DOCTYPE a [<!ENTITY e "x">]><a/>', "DOCTYPE"),
+                              ('<a><r id="1"><t>a <b>b</b></t></r></a>', "mixes text"),
+                              ('<a>\n<r id="1"/>\n<r id="1"/></a>', 'line 3: "1" is a duplicate')]:
+            self.assertIn(part, self.refusal(content, name="t.xml"))
+
+
+class Json(TableTest):
+    def test_each_shape(self):
+        for content in [ROWS, {"items": ROWS}, {"version": 3, "items": ROWS}, {"1": {"name": "a&b"}, "2": {}}]:
+            self.assertEqual(self.rows(content, name="t.json"), ROWS)
+        self.assertEqual(self.rows({"a": ROWS, "b": []}, "--schema", self.write(
+            "s.json", {"tables": {"t.b": {"columns": {"id": "int"}}}}), name="t.json", table="t.a"), ROWS)
+        self.assertEqual(self.rows({"hi": "Hallo"}, name="t.json"), [{"id": "hi", "value": "Hallo"}])
+
+    def test_values_keep_their_types_and_a_dump_builds_again(self):
+        rows = [{"id": 2**53 + 1, "text": "12", "empty": "", "real": 2.0, "flag": True, "list": [1, 2], "none": []}]
+        self.assertEqual(repr(self.rows(rows, name="t.json")), repr(rows))
+        self.assertEqual(self.rows(self.table("dump", "out.gwt", "t"), name="t.jsonl"), rows)
+        self.assertEqual(self.rows([{"id": 1, "a": {"b": 2}}], name="t.json"), [{"id": 1, "a.b": 2}])
+
+    def test_refusals(self):
+        for content, part in [('[{"id": 1},\n]', "line 2: expected a row"), ('[{"id": 1, "id": 2}]', "duplicate"),
+                              ('[{"id": 1, "a": [{}]}]', "a table of its own"),
+                              ('[{"id": 1}] x', "the end of the file"),
+                              ('[{"id": 18446744073709551615}]', "in quotes"), ("[]", "no columns")]:
+            self.assertIn(part, self.refusal(content, name="t.json"))
+
+
+unittest.main()

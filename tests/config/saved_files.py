@@ -1,0 +1,89 @@
+"""Text files as people save them."""
+import csv
+import io
+import random
+import unittest
+
+from tables import TableTest
+
+CLEAN = "id,name,price\n1,Épée,2.5\n2,Bow,10\n"
+ROWS = [{"id": 1, "name": "Épée", "price": 2.5}, {"id": 2, "name": "Bow", "price": 10}]
+
+
+class SavedFiles(TableTest):
+    def test_other_spellings_give_the_same_rows(self):
+        for content in [
+            CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", "\r"), CLEAN.rstrip(), CLEAN.replace("\n", "\n\n  \n,,\n"),
+            CLEAN.replace(",", "\t"), CLEAN.replace(",", ";").replace(".", ","), CLEAN.replace(",", ", "),
+            CLEAN.replace("\n", ",\n"), "sep=|\n" + CLEAN.replace(",", "|"), "Items, spring update\n\n" + CLEAN,
+            "Items,,\n" + CLEAN, "Exported,2025-01-31\nBy,someone\n\n" + CLEAN, "Basics,,Shop\n" + CLEAN,
+            CLEAN.encode("utf-8-sig"), CLEAN.encode("utf-16"), ("\ufeff" + CLEAN).encode("utf-16-be"),
+            'id ,#note,"name",,price\n 1 ,why,Épée,,2.5\n## off,,x,,1\n,only a note,,,\n2,,"Bow" ,more,10\n',
+            "id,name,price\nINT,String,Double\n##,Name,Price\n" + CLEAN.split("\n", 1)[1],
+            "id,name,price\nNumber,What it is called,In gold\nint,string,float\n" + CLEAN.split("\n", 1)[1],
+            "Number,Called,Cost\nid,name,price\nint,string,float\n" + CLEAN.split("\n", 1)[1],
+        ]:
+            with self.subTest(content):
+                self.assertEqual(self.rows(content), ROWS)
+
+    def test_any_text_survives_as_pythons_csv_writes_it(self):
+        pick = random.Random(1)
+        for separator in ",;\t":
+            texts = ["x" + "".join(pick.choices('ab,;\t"\n\r 名\\', k=pick.randrange(8))) for _ in range(300)]
+            out = io.StringIO()
+            csv.writer(out, delimiter=separator).writerows([("id", "text"), *enumerate(texts)])
+            self.assertEqual([row["text"] for row in self.rows(out.getvalue())], texts)
+
+    def test_rows_of_text_are_not_taken_for_a_title_or_a_comment(self):
+        self.assertEqual(len(self.rows("code,name\nen,English\nid,Indonesian\n#fff,white\n")), 3)
+        self.assertEqual(self.rows("key,en,\na,b,note\nc,d,\n")[0], {"key": "a", "en": "b"})
+        self.assertIn("without a name is left out", self.warnings)
+
+    def test_the_header_can_be_chosen(self):
+        self.assertEqual(self.rows("a,b\nc,d\ne,f\n", "--header-row", "2"), [{"c": "e", "d": "f"}])
+        self.assertIn("looks like data", self.refusal("1,sword\n2,bow\n"))
+        self.write("s.json", {"tables": {"t": {"type_row": False}}})
+        self.assertEqual(self.rows("key,en\ndate,Date\n", "--schema", "s.json"), [{"key": "date", "en": "Date"}])
+
+    def test_another_encoding_is_named_never_guessed(self):
+        content = "id,name\n1,a\n2,测试\n".encode("gbk")
+        self.assertRegex(self.refusal(content), "t.csv, line 3: .*--encoding")
+        self.assertEqual(self.rows(content, "--encoding", "gbk")[1]["name"], "测试")
+        self.assertIn('no encoding "gkb"', self.refusal(content, "--encoding", "gkb"))
+        self.assertIn("NUL", self.refusal("id\n1\n".encode("utf-16-le")))
+        self.rows(CLEAN, "--encoding", "latin1")
+        self.assertIn("also valid UTF-8", self.warnings)
+
+    def test_broken_rows_are_refused(self):
+        self.assertIn("line 2, cell B2: a quote opens", self.refusal('id,a\n1,"x\n2,y\n'))
+        self.assertIn("text follows the quote", self.refusal('id,a\n1,"x"y\n'))
+        self.assertIn('cell D2: "5" is past the last column', self.refusal("id,a,b\n1,bow, long,5\n2,x,6\n"))
+        self.assertIn('two columns are named "A"', self.refusal("id,a,A\n1,2,3\n"))
+        self.assertIn('"Total" is no number', self.refusal(CLEAN + "Total,,12.5\n"))
+        self.assertIn("empty", self.refusal(""))
+
+    def test_starforces_layout(self):
+        content = "#\tSounds\t\t\n#\tId\t\tLoop\n#\tint\t\tbool\n#\tid\tnote\tloops\n\t10\tshot\tFALSE\n#\t11\t\tTRUE\n"
+        self.assertEqual(self.rows(content.encode("utf-16"), name="t.txt"), [{"Id": 10, "Loop": False}])
+
+    def test_lubans_layout(self):
+        content = ('##var,id,n,maybe,list,text,secret,#note,next\n'
+                   '##type,int,"int#range=[0,10)",int?,"(list#sep=;),int",string,string,,int#ref=cfg.TbT?\n'
+                   '##group,,"c,s",,,,s,,\n##,a,comment\n,1,,null,1;2,"""""",x,y,0\n##,2,3\ntag,3,9,4,,a,,,1\n')
+        self.assertEqual(self.rows(content), [{"id": 1, "n": 0, "maybe": None, "list": [1, 2], "text": "", "next": 0},
+                                              {"id": 3, "n": 9, "maybe": 4, "list": [], "text": "a", "next": 1}])
+
+    def test_a_luban_feature_that_we_lack_is_refused_by_name(self):
+        for content, name in [
+            ("##column#var,id\n", "vertical tables"), ("##var,id,a\n##var,,x\n", "several levels"),
+            ("##var,id,*a\n", "several rows"), ("##var,id,[a,a]\n", "several columns"), ("##var,id,a@en\n", "variants"),
+            ('##var,id,a\n##type,int,"map,int,int"\n', "a map"), ('##var,id,a\n##type,int,"set,int"\n', "a set"),
+            ("##var,id,a\n##type,int,Reward\n", "beans"), ("##var,id,a\n##type,int,string#path=unity\n", '"path"'),
+            ("##var,id,a\n##type,int,vector3\n", "vectors"), ("##var,id,a\n##type,int,int!\n", "default value"),
+            ('##var,id,a\n##type,int,"list,list,int"\n', "list of lists"),
+        ]:
+            with self.subTest(content):
+                self.assertRegex(self.refusal(content), f"{name}.* not supported")
+
+
+unittest.main()

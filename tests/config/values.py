@@ -1,0 +1,69 @@
+"""Declared types, and inferred ones."""
+import unittest
+
+from tables import TableTest, one_column
+
+
+class Values(TableTest):
+    def check(self, kind, cells, expected, *options, **layout):
+        with self.subTest(kind=kind, cells=cells):
+            self.assertEqual(repr(self.column(kind, cells, *options, **layout)), repr(expected))
+
+    def test_inference_never_changes_a_value(self):
+        for cells in [["007", "8"], ["+49", "1"], ["0x10"], ["5%"], ["1", "18446744073709551616"], ["12:30"], ["1e999"],
+                      ["-1", "18446744073709551615"], ["0.5", "9007199254740993"], ["0.12345678901234567891"], ["NaN"],
+                      ["1,2", "3,4"], ["101,102,103"], ["192.168.100.200"], ["2022.3.10"], [" a "], ["yes", "no"],
+                      ["2025-02-30"], ["2025-01-01T00:00:00+08:00"], ["1", "true"], ["100 200"]]:
+            self.check(None, cells, cells)
+
+    def test_inference_finds_the_type(self):
+        self.check(None, ["9007199254740993", "", "-5"], [9007199254740993, None, -5])
+        self.check(None, ["18446744073709551615"], [2**64 - 1])
+        self.check(None, ["1", "2.5", "1e3", "0.30000000000000004"], [1.0, 2.5, 1000.0, 0.1 + 0.2])
+        self.check(None, ["TRUE", "false", " "], [True, False, None])
+        self.check(None, ["a", ""], ["a", None])
+        self.check(None, ["31/01/2024", "03/04/2025"], ["2024-01-31", "2025-04-03"])
+        self.check(None, ["2024-01-31", "2024-01-31 10:00"], ["2024-01-31T00:00:00", "2024-01-31T10:00:00"])
+        self.check(None, ["1,234.5", "2,000"], [1234.5, 2000.0])
+        self.check(None, ["12,5", "1,234"], [12.5, 1.234], separator=";")
+
+    def test_one_slip_in_a_column_of_numbers_is_pointed_out(self):
+        self.column(None, ["1", "12x", "3"])
+        self.assertIn('cell B3: warning: "12x" makes this column text', self.warnings)
+        self.assertIn("1 problem", self.refusal(one_column(None, ["1", "12x", "3"]), "--strict"))
+
+    def test_an_ambiguous_cell_is_an_error_until_an_option_settles_it(self):
+        for kind, cells in [(None, ["1,234"]), ("int", ["1,234"]), ("int", ["1.000"]), ("float", ["1.5", "1,234"]),
+                            (None, ["03/04/2025"]), ("date", ["13/01/2025", "01/13/2025", "03/04/2025"])]:
+            self.assertIn(f'"{cells[-1]}" is ambiguous', self.refusal(one_column(kind, cells)))
+        self.assertIn("ambiguous", self.refusal(one_column(None, ["1.234"], ";")))
+        self.assertIn("ambiguous", self.refusal(one_column("float[]", ["1,5"], ";")))
+        self.check(None, ["1,234"], [1234], "--decimal", ".")
+        self.check(None, ["1,234"], [1.234], "--decimal", ",")
+        self.check(None, ["03/04/2025"], ["2025-03-04"], "--dates", "mdy")
+
+    def test_declared_types_take_the_usual_spellings(self):
+        self.check("Bool", ["TRUE", "0", "yes", "否"], [True, False, True, False])
+        self.check("int", ["007", "+1", "12.0", "1e3", "0xFF", "1\u00a0000", "-0"], [7, 1, 12, 1000, 255, 1000, 0])
+        self.check("long", ["-9223372036854775808"], [-2**63])
+        self.check("float", ["0.1", "12,5", "15%", "1.234,5", ".5"], [0.1, 12.5, 0.15, 1234.5, 0.5])
+        self.check("date", ["2024-1-31", "2024/01/31", "31.01.2024", "1/31/2024", "31 Jan 2024", "January 31, 2024",
+                            "31-jan-2024", "2024年1月31日", "2024-01-31 00:00:00"], ["2024-01-31"] * 9)
+        self.check("datetime", ["2024-01-31T22:05:00Z", "1/31/2024 10:05 PM", "2024-02-01 06:05+08:00"],
+                   ["2024-01-31T22:05:00"] * 3)
+        self.check("time", ["9:05", "100:00:01.5"], ["09:05:00", "100:00:01.500"])
+        self.check("enum(low, High=5, top)", ["HIGH", "6", " low"], ["High", "top", "low"])
+        self.check("string", ["007", ""], ["007", ""])
+
+    def test_lists_nulls_and_defaults(self):
+        self.check("int[]", ["1|2", "1;2;", "1, 2", "[1,2]", "3", ""], [[1, 2]] * 4 + [[3], []])
+        self.check("list<string>", ["a, b|c"], [["a, b", "c"]])
+        self.check("string[]?#sep=/", ["a,b/c", ""], [["a,b", "c"], None])
+        self.check("float[]", ["1,5;2"], [[1.5, 2.0]])
+        self.check("short?", ["", "1"], [None, 1])
+        self.check("int=5", ["", "1"], [5, 1])
+        self.check("string=#fff", [""], ["#fff"])
+        self.check("date[]#default=2025-01-02", [""], [["2025-01-02"]])
+
+
+unittest.main()

@@ -1,0 +1,83 @@
+"""XLSX."""
+import unittest
+
+from tables import TableTest, workbook
+
+STYLES = ('<numFmts><numFmt numFmtId="164" formatCode="yyyy\\-mm\\-dd hh:mm"/>'
+          '<numFmt numFmtId="165" formatCode="[Red]0.0&quot; days&quot;"/></numFmts>'
+          '<cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs>'
+          + "".join(f'<xf numFmtId="{number}"/>' for number in (0, 14, 164, 165, 46, 3)) + "</cellXfs>")
+DATE, DATETIME, DAYS, DURATION, GROUPED = range(1, 6)
+
+
+def styled(style, number):
+    return f's="{style}"', f"<v>{number}</v>"
+
+
+class Workbooks(TableTest):
+    def cells(self, *cells, **parts):
+        rows = [["id"] + [f"c{i}" for i in range(len(cells))], [1, *cells]]
+        return list(self.rows(workbook({"S": rows}, styles=STYLES, **parts), name="t.xlsx")[0].values())[1:]
+
+    def test_each_kind_of_cell(self):
+        strings = ("<si><r><t>Ir</t></r><r><rPr/><t>on</t></r><rPh><t>aian</t></rPh></si>"
+                   "<si><t>a_x000D__x005F_x0041_</t></si>")
+        self.assertEqual(
+            self.cells(('t="s"', "<v>0</v>"), ('t="s"', "<v>1</v>"), ('t="b"', "<v>1</v>"), ("", "<f>1+1</f><v>2</v>"),
+                       ('t="str"', "<f>A1</f><v>x</v>"), ('t="str"', '<f>""</f><v/>'), "12", None,
+                       ("", "<v>2.2999999999999998</v>"), 1.234, strings=strings),
+            ["Iron", "a\r_x0041_", True, 2, "x", None, "12", None, 2.3, 1.234])
+
+    def test_dates_come_from_the_number_format(self):
+        self.assertEqual(
+            self.cells(styled(DATE, 45322), styled(DATETIME, 45322.75), styled(DATETIME, 0.5), styled(DAYS, 3),
+                       styled(DURATION, 1.5), styled(DATE, 59), styled(DATE, 61), ('t="d"', "<v>2024-01-31</v>")),
+            ["2024-01-31", "2024-01-31T18:00:00", "12:00:00", 3, "36:00:00", "1900-02-28", "1900-03-01", "2024-01-31"])
+        self.assertEqual(self.cells(styled(DATE, 43860), properties='date1904="1"'), ["2024-01-31"])
+
+    def test_cells_that_hold_no_true_value_are_errors(self):
+        rows = [["id", "a", "b", "c", "d"], ["int", "", "", "int", "int[]"],
+                [1, ('t="e"', "<f>X</f><v>#REF!</v>"), ("", "<f>1+1</f><v/>"),
+                 styled(DATE, 45322), styled(GROUPED, 101102)]]
+        messages = self.refusal(workbook({"Weapons": rows}, styles=STYLES), name="t.xlsx")
+        for part in ['t.xlsx, sheet Weapons, cell B3: "#REF!"', "C3: the formula has no cached value",
+                     'D3: "2024-01-31" is a date', 'E3: "101102" is one number shown with commas']:
+            self.assertIn(part, messages)
+
+    def test_a_table_is_named_after_its_file_and_its_sheet_if_there_are_several(self):
+        one = [["id"], [1]]
+        self.assertEqual(self.rows(workbook({"A": one, "Blank": [], "#notes": one}), name="t.xlsx"), [{"id": 1}])
+        content = workbook({"A": one, "B": [["id", "a"], ["int", "ref(A)"], [2, 1]]})
+        self.assertEqual(self.rows(content, name="t.xlsx", table="t.B"), [{"id": 2, "a": 1}])
+
+    def test_a_sheet_of_notes_does_not_rename_the_table(self):
+        self.assertEqual(self.rows(workbook({"Read me": [["Hello"]], "A": [["id"], [1]]}), name="t.xlsx"), [{"id": 1}])
+        self.assertIn("sheet Read me: warning", self.warnings)
+
+    def test_numbers_stored_as_text(self):
+        self.assertEqual(self.cells("12"), ["12"])
+        self.assertIn("stored as text", self.warnings)
+        self.assertEqual(self.rows(workbook({"S": [["id"], [1], ["2"]]}), name="t.xlsx"), [{"id": 1}, {"id": 2}])
+        self.assertIn("ambiguous", self.refusal(workbook({"S": [["id", "n"], [1, 80], [2, "1.200"]]}), name="t.xlsx"))
+
+    def test_cells_go_where_their_references_say(self):
+        text = '<c r="%s" t="inlineStr"><is><t>%s</t></is></c>'
+        sheet = (f'<sheetData><row r="3">{text % ("B3", "id")}{text % ("AA3", "far")}</row>'
+                 '<row r="9"><c r="B9"><v>1</v></c><c r="AA9" t="e"><v>#N/A</v></c></row></sheetData>')
+        self.assertRegex(self.refusal(workbook({"S": sheet}), name="t.xlsx"), r"cell AA9: .*\(column far\)")
+
+    def test_a_luban_field_over_merged_columns_is_refused(self):
+        names = "".join(f'<c t="inlineStr"><is><t>{name}</t></is></c>' for name in ("##var", "id", "reward"))
+        sheet = f'<sheetData><row>{names}</row></sheetData><mergeCells><mergeCell ref="C1:D1"/></mergeCells>'
+        self.assertIn("fields over several columns", self.refusal(workbook({"S": sheet}), name="t.xlsx"))
+
+    def test_what_is_no_workbook_is_refused(self):
+        whole = workbook({"S": [["id"], [('t="s"', "<v>5</v>")]]})
+        self.assertIn("damaged", self.refusal(whole, name="t.xlsx"))
+        self.assertIn("not an XLSX", self.refusal(whole[:200], name="t.xlsx"))
+        self.assertIn("password", self.refusal(b"\xd0\xcf\x11\xe0....", name="t.xlsx"))
+        self.assertIn("save it as .xlsx", self.refusal(b"x", name="t.ods"))
+        self.assertIn(".xlsx", self.refusal(whole, name="t.csv"))
+
+
+unittest.main()
