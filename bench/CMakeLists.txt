@@ -1,2 +1,3 @@
 # Each folder is one benchmark, with its peers.
 add_subdirectory(net)
+add_subdirectory(tables)

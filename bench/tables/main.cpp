@@ -1,0 +1,365 @@
+// Config tables beside their peers: bench_tables [ROWS]. docs/performance-tables.md has the method.
+#include "items_generated.h"
+#include "tests/support/random.h"
+#include "typed.h"
+#include <gamewire/config_compiler.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <spawn.h>
+#include <string>
+#include <string_view>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace
+{
+
+constexpr size_t lookups = 1 << 21;
+
+struct Item {
+    int32_t id, kind, level, price, attack, defence, weight;
+    std::string name, icon;
+};
+
+using Items = std::vector<Item>;
+using Map = std::unordered_map<int32_t, Item>;
+using Work = std::function<int64_t()>; // returns a sum of what it read
+
+void require(bool condition, const char *what)
+{
+    if (condition)
+        return;
+    fprintf(stderr, "bench_tables: %s\n", what);
+    exit(1);
+}
+
+// Each name is different, and twenty rows share an icon.
+Items make_items(size_t count, bool consecutive)
+{
+    static const char *const words[] = {"Iron", "Ancient", "Cursed", "Elven", "sword", "shield", "amulet", "bow"};
+    uint64_t seed = 1;
+    auto below = [&](size_t limit) { return static_cast<int32_t>(random_below(&seed, limit)); };
+    std::unordered_set<int32_t> used;
+    Items items;
+    while (items.size() < count) {
+        int32_t id = consecutive ? static_cast<int32_t>(items.size()) + 1001 : below(2000000000);
+        if (used.insert(id).second)
+            items.push_back(
+                {id, below(200), below(100), below(100000), below(1000), below(1000), below(50),
+                 std::string(words[below(4)]) + " " + words[4 + below(4)] + " " + std::to_string(items.size()),
+                 "icons/item_" + std::to_string(below(count / 20 + 1)) + ".png"});
+    }
+    return items;
+}
+
+void write_csv(const Items &items)
+{
+    std::ofstream out("items.csv");
+    out << "id,kind,level,price,attack,defence,weight,name,icon\n";
+    for (const Item &item : items)
+        out << item.id << ',' << item.kind << ',' << item.level << ',' << item.price << ',' << item.attack << ','
+            << item.defence << ',' << item.weight << ',' << item.name << ',' << item.icon << '\n';
+}
+
+// The fastest that a game would write: one read, no quoting, and no checks.
+Map parse_csv()
+{
+    std::string text(std::filesystem::file_size("items.csv"), '\0');
+    std::ifstream("items.csv").read(text.data(), static_cast<std::streamsize>(text.size()));
+    Map map;
+    map.reserve(static_cast<size_t>(std::count(text.begin(), text.end(), '\n')));
+    const char *end = text.data() + text.size();
+    for (const char *at = std::find(text.c_str(), end, '\n') + 1; at < end;) {
+        Item item{};
+        for (int32_t *field :
+             {&item.id, &item.kind, &item.level, &item.price, &item.attack, &item.defence, &item.weight})
+            at = std::from_chars(at, end, *field).ptr + 1;
+        const char *comma = std::find(at, end, ','), *line_end = std::find(comma, end, '\n');
+        item.name.assign(at, comma);
+        item.icon.assign(comma + 1, line_end);
+        at = line_end + 1;
+        int32_t id = item.id;
+        map.emplace(id, std::move(item));
+    }
+    return map;
+}
+
+flatbuffers::DetachedBuffer make_flatbuffer(Items items)
+{
+    // In key order, the verifier reads the buffer from end to end.
+    std::sort(items.begin(), items.end(), [](const Item &a, const Item &b) { return a.id < b.id; });
+    flatbuffers::FlatBufferBuilder builder;
+    std::vector<flatbuffers::Offset<flat::Item>> rows;
+    for (const Item &item : items) {
+        auto name = builder.CreateString(item.name), icon = builder.CreateSharedString(item.icon);
+        rows.push_back(flat::CreateItem(builder, item.id, item.kind, item.level, item.price, item.attack, item.defence,
+                                        item.weight, name, icon));
+    }
+    builder.Finish(flat::CreateItems(builder, builder.CreateVectorOfSortedTables(&rows)));
+    return builder.Release();
+}
+
+// Returns the program's peak memory in KiB.
+int64_t run(std::vector<const char *> words)
+{
+    words.push_back(nullptr);
+    pid_t child = 0;
+    int status = 0;
+    rusage usage{};
+    require(posix_spawn(&child, words[0], nullptr, nullptr, const_cast<char **>(words.data()), environ) == 0 &&
+                wait4(child, &status, 0, &usage) == child && status == 0,
+            words[0]);
+    return usage.ru_maxrss;
+}
+
+int64_t build_tables(bool indexed)
+{
+    std::filesystem::remove("items.gwt");
+    std::vector<const char *> words = {GAMEWIRE, "table", "build", "items.csv", "-q", "-o", "items.gwt"};
+    if (indexed)
+        words.insert(words.end(), {"--index", "kind", "--index", "name"});
+    return run(words);
+}
+
+// No journal, no sync, a cache that holds everything, and the indexes made after the import.
+void import_to_sqlite(bool indexed)
+{
+    std::filesystem::remove("items.db");
+    const char *create = "CREATE TABLE items(id INTEGER PRIMARY KEY, kind INT, level INT, price INT, attack INT, "
+                         "defence INT, weight INT, name TEXT, icon TEXT)";
+    run({SQLITE3, "items.db", ".output /dev/null",
+         "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-1000000; PRAGMA temp_store=MEMORY",
+         create, ".import --csv --skip 1 items.csv items",
+         indexed ? "CREATE INDEX by_kind ON items(kind); CREATE INDEX by_name ON items(name)" : ""});
+}
+
+// Takes turns, so that both sides meet the same noise, and prints the medians. `target` is 0 where there is none.
+void compare(const char *what, const char *peer, double target, size_t operations, const Work &ours, const Work &theirs,
+             size_t rounds = 11)
+{
+    std::vector<double> times[2];
+    for (size_t round = 0; round < rounds; round++) {
+        int64_t sums[2];
+        for (int side = 0; side < 2; side++) {
+            uint64_t start = gw_clock_ns();
+            sums[side] = (side ? theirs : ours)();
+            times[side].push_back(static_cast<double>(gw_clock_ns() - start) / static_cast<double>(operations));
+        }
+        require(sums[0] == sums[1], "the two sides read different values");
+    }
+    for (auto &side : times)
+        std::sort(side.begin(), side.end());
+    double our_time = times[0][rounds / 2], their_time = times[1][rounds / 2], ratio = their_time / our_time;
+    double scale = operations > 1 ? 1 : 1e-6;
+    const char *unit = operations > 1 ? "ns" : "ms";
+    printf("%-36s %8.3f %s  %-22s %8.3f %s %6.2fx", what, our_time * scale, unit, peer, their_time * scale, unit,
+           ratio);
+    if (target > 0)
+        printf("  target %gx: %s", target, ratio >= target ? "met" : "MISSED");
+    printf("\n");
+    fflush(stdout);
+}
+
+template <typename Key, typename Read> Work sum_over(const std::vector<Key> &keys, Read read)
+{
+    return [&keys, read] {
+        int64_t sum = 0;
+        const Read local = read; // as in a plain loop, where nothing sits behind a closure
+        for (const Key &key : keys)
+            sum += local(key);
+        return sum;
+    };
+}
+
+template <typename Key> std::vector<Key> sample(const Items &items, Key Item::*field)
+{
+    uint64_t seed = 2;
+    std::vector<Key> keys(lookups);
+    for (Key &key : keys)
+        key = items[random_below(&seed, items.size())].*field;
+    return keys;
+}
+
+struct Tables {
+    gw_config *config;
+    typed_tables typed{};
+    const gw_table *items;
+    int price;
+
+    explicit Tables(const Items &rows, const char *key = "id")
+    {
+        write_csv(rows);
+        run({GAMEWIRE, "table", "build", "items.csv", "-q", "-o", "items.gwt", "--key", key, "--index", "kind",
+             "--index", "name"});
+        config = gw_config_open("items.gwt", nullptr);
+        require(config != nullptr, "cannot open the tables");
+        typed_bind(&typed, config, nullptr);
+        items = gw_config_table(config, "items");
+        price = gw_table_column(items, "price");
+    }
+    Tables(const Tables &) = delete;
+    ~Tables()
+    {
+        gw_config_close(config);
+    }
+};
+
+void compare_lookups(const Items &items, const std::string &keys_are)
+{
+    Tables tables(items);
+    Map map = parse_csv();
+    auto buffer = make_flatbuffer(items);
+    auto keys = sample(items, &Item::id);
+    Work in_map = sum_over(keys, [&map](int32_t id) {
+        auto found = map.find(id);
+        return found == map.end() ? 0 : found->second.price;
+    });
+    Work in_flatbuffer = sum_over(keys, [rows = flat::GetItems(buffer.data())->rows()](int32_t id) {
+        const flat::Item *found = rows->LookupByKey(id);
+        return found ? found->price() : 0;
+    });
+    Work by_column = sum_over(keys, [table = tables.items, column = tables.price](int32_t id) {
+        int64_t price;
+        return gw_table_int(table, gw_table_find(table, id), column, &price) == GW_OK ? price : 0;
+    });
+    Work typed = sum_over(keys, [all = tables.typed](int32_t id) {
+        typed_items item = typed_items_find(&all, id);
+        return item.row ? typed_items_get_price(item) : 0;
+    });
+    Work exported = sum_over(keys, [table = tables.items, column = tables.price](int32_t id) {
+        int64_t price;
+        return (gw_table_int)(table, (gw_table_find)(table, id), column, &price) == GW_OK ? price : 0;
+    });
+    compare((keys_are + ", gw_table_int").c_str(), "unordered_map", 2, lookups, by_column, in_map);
+    compare((keys_are + ", gw_table_int").c_str(), "FlatBuffers", 10, lookups, by_column, in_flatbuffer, 3);
+    compare((keys_are + ", generated header").c_str(), "unordered_map", 2, lookups, typed, in_map);
+    compare((keys_are + ", exported calls").c_str(), "unordered_map", 0, lookups, exported, in_map);
+}
+
+void compare_other_queries(const Items &items)
+{
+    Tables tables(items, "name");
+    std::unordered_map<std::string_view, const Item *> by_name;
+    std::unordered_map<int32_t, std::vector<const Item *>> by_kind;
+    for (const Item &item : items) {
+        by_name[item.name] = &item;
+        by_kind[item.kind].push_back(&item);
+    }
+    auto names = sample(items, &Item::name);
+    auto kinds = sample(items, &Item::kind);
+    auto price_of = [table = tables.items, column = tables.price](const gw_row *row) {
+        int64_t price;
+        return gw_table_int(table, row, column, &price) == GW_OK ? price : 0;
+    };
+    compare(
+        "string key", "unordered_map", 0, lookups,
+        sum_over(names,
+                 [&](const std::string &name) { return price_of(gw_table_find_string(tables.items, name.c_str())); }),
+        sum_over(names, [&](const std::string &name) { return by_name.find(name)->second->price; }), 5);
+    compare("secondary index, first row", "unordered_map", 0, lookups,
+            sum_over(kinds,
+                     [&, index = gw_table_index(tables.items, "kind")](int32_t kind) {
+                         gw_value key = gw_key_int(kind);
+                         gw_rows rows;
+                         gw_table_select(tables.items, index, &key, 1, &rows);
+                         return price_of(gw_rows_at(&rows, 0));
+                     }),
+            sum_over(kinds, [&](int32_t kind) { return by_kind.find(kind)->second[0]->price; }), 5);
+}
+
+int64_t count_and_close(gw_config *config)
+{
+    int64_t count = gw_table_row_count(gw_config_table(config, "items"));
+    gw_config_close(config);
+    return count;
+}
+
+void compare_opening(const Items &items)
+{
+    write_csv(items);
+    build_tables(false);
+    gw_config *loaded = gw_config_open("items.gwt", nullptr);
+    size_t size = 0;
+    const void *bytes = gw_config_bytes(loaded, &size);
+    auto buffer = make_flatbuffer(items);
+    compare(
+        "verified open from memory", "FlatBuffers' verifier", 2, 1,
+        [&] { return count_and_close(gw_config_open_memory(bytes, size, nullptr)); },
+        [&] {
+            flatbuffers::Verifier verifier(buffer.data(), buffer.size(), 64, UINT32_MAX);
+            return flat::VerifyItemsBuffer(verifier) ? int64_t{flat::GetItems(buffer.data())->rows()->size()} : 0;
+        },
+        41);
+    std::vector<Map> maps; // both sides keep what they load, so neither pays to free it
+    std::vector<gw_config *> configs = {loaded};
+    compare(
+        "verified open from a file", "parsing the CSV", 5, 1,
+        [&] {
+            return gw_table_row_count(
+                gw_config_table(configs.emplace_back(gw_config_open("items.gwt", nullptr)), "items"));
+        },
+        [&] { return static_cast<int64_t>(maps.emplace_back(parse_csv()).size()); }, 7);
+    std::for_each(configs.begin(), configs.end(), gw_config_close);
+    printf("%-36s %8.2f MB  %-22s %8.2f MB\n", "size", static_cast<double>(size) / 1e6, "FlatBuffers",
+           static_cast<double>(buffer.size()) / 1e6);
+}
+
+void compare_compiling(const Items &items, const std::string &keys_are)
+{
+    write_csv(items);
+    for (bool indexed : {false, true})
+        compare((keys_are + (indexed ? ", compile, 2 indexes" : ", compile")).c_str(), "sqlite3 .import", 2, 1,
+                [=] { return build_tables(indexed), 0; }, [=] { return import_to_sqlite(indexed), 0; }, 5);
+}
+
+// A child's peak memory counts what its parent had, so this runs first and makes the rows in a process of their own.
+void show_scaling(size_t count)
+{
+    double times[2], peaks[2];
+    for (int large = 0; large < 2; large++) {
+        pid_t writer = fork();
+        if (writer == 0) {
+            write_csv(make_items(large ? 10 * count : count, false));
+            _exit(0);
+        }
+        waitpid(writer, nullptr, 0);
+        times[large] = 1e18;
+        for (int round = 0; round < 5; round++) {
+            uint64_t start = gw_clock_ns();
+            peaks[large] = static_cast<double>(build_tables(true)) / 1024;
+            times[large] = std::min(times[large], static_cast<double>(gw_clock_ns() - start) / 1e6);
+        }
+    }
+    printf("compiling ten times the rows: %.0f ms -> %.0f ms (%.1fx), %.0f MiB -> %.0f MiB (%.1fx)\n\n", times[0],
+           times[1], times[1] / times[0], peaks[0], peaks[1], peaks[1] / peaks[0]);
+}
+
+} // namespace
+
+int main(int argc, char **argv) // NOLINT(bugprone-exception-escape): an exception may end a benchmark
+{
+    size_t count = argc > 1 ? strtoul(argv[1], nullptr, 10) : 100000;
+    require(count > 0, "usage: bench_tables [ROWS]");
+    std::string folder = std::filesystem::temp_directory_path() / "gamewire-bench-XXXXXX";
+    require(mkdtemp(folder.data()) && chdir(folder.c_str()) == 0, "cannot make a folder to work in");
+    printf("%zu rows of an integer key, 6 integers and 2 strings\n", count);
+    if (count <= 100000)
+        show_scaling(count);
+    Items scattered = make_items(count, false), consecutive = make_items(count, true);
+    compare_lookups(scattered, "random ids");
+    compare_lookups(consecutive, "ids in a row");
+    compare_other_queries(scattered);
+    compare_opening(scattered);
+    compare_compiling(scattered, "random ids");
+    compare_compiling(consecutive, "ids in a row");
+    std::filesystem::remove_all(folder);
+}
