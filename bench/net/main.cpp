@@ -1,4 +1,5 @@
-// bench_net [receive|send|game|trip|idle|layouts]...: every network target, with the peers in the same run.
+// bench_net [receive|send|game|trip|idle|layouts|tls|websocket]...: every network target, with the peers in the same
+// run.
 #include "bench.h"
 
 #include <chrono>
@@ -21,8 +22,9 @@ namespace
 {
 
 using Figures = std::map<const Contender *, double>;
-const std::vector<const Contender *> everyone = {
-    &gamewire, &gamewire_budgeted, &gamewire_threadless, &bare, &libevent, &libuv, &asio_peer, &sfml};
+using Field = std::vector<const Contender *>;
+const Field everyone = {&gamewire, &gamewire_budgeted, &gamewire_threadless, &bare, &libevent, &libuv, &asio_peer,
+                        &sfml};
 const size_t SIZES[] = {32, 256, 4096};
 
 double cpu_ns()
@@ -33,14 +35,14 @@ double cpu_ns()
 }
 
 // Contenders take turns, so that a slow spell of the machine hits them all.
-Figures median_of(int rounds, const std::function<double(const Contender &)> &measure)
+Figures median_of(int rounds, const Field &field, const std::function<double(const Contender &)> &measure)
 {
     std::map<const Contender *, std::vector<double>> samples;
     for (int round = 0; round < rounds; round++)
-        for (const Contender *contender : everyone)
+        for (const Contender *contender : field)
             samples[contender].push_back(measure(*contender));
     Figures medians;
-    for (const Contender *contender : everyone)
+    for (const Contender *contender : field)
         printf("  %-26s %9.1f\n", contender->name, medians[contender] = percentile(samples[contender], 0.5));
     return medians;
 }
@@ -65,23 +67,49 @@ void wait_for(Client &client, uint64_t packets)
 size_t packet_count(const Contender &contender, size_t size)
 {
     size_t count = (size_t(600) << 20) / (size + 64);
-    return &contender == &sfml ? 40000 : &contender == &libevent ? count / 4 : count;
+    bool is_slow = &contender == &libevent || &contender == &beast || contender.carrier == Carrier::tls;
+    return &contender == &sfml ? 40000 : &contender == &libwebsockets ? count / 16 : is_slow ? count / 4 : count;
+}
+
+Figures time_receiving(const char *carrier, const Field &field, size_t size)
+{
+    printf("Receiving %zu-byte bodies over %s, CPU ns per packet\n", size, carrier);
+    return median_of(5, field, [size](const Contender &contender) {
+        size_t count = packet_count(contender, size);
+        Server server(contender.carrier, Job::flood, size, count);
+        tally = {};
+        double began = cpu_ns();
+        auto client = contender.connect(server.port);
+        wait_for(*client, count);
+        require(tally.bytes == count * size, "bytes were lost");
+        return (cpu_ns() - began) / double(count);
+    });
+}
+
+Figures time_sending(const char *carrier, const Field &field, size_t size)
+{
+    printf("Sending %zu-byte bodies over %s, CPU ns per packet\n", size, carrier);
+    return median_of(5, field, [size](const Contender &contender) {
+        size_t count = std::min<size_t>(packet_count(contender, size), 1000000);
+        Server server(contender.carrier, Job::sink, size, count);
+        Bytes body(size, 1);
+        tally = {};
+        double began = cpu_ns();
+        auto client = contender.connect(server.port);
+        for (size_t sent = 1; sent <= count; sent++) {
+            client->send(body.data(), size);
+            if (sent % 32 == 0 || sent == count)
+                client->flush();
+        }
+        wait_for(*client, 1);
+        return (cpu_ns() - began) / double(count);
+    });
 }
 
 void compare_receiving()
 {
     for (size_t size : SIZES) {
-        printf("Receiving %zu-byte bodies, CPU ns per packet\n", size);
-        Figures ns = median_of(5, [size](const Contender &contender) {
-            size_t count = packet_count(contender, size);
-            Server server(Job::flood, size, count);
-            tally = {};
-            double began = cpu_ns();
-            auto client = contender.connect(server.port);
-            wait_for(*client, count);
-            require(tally.bytes == count * size, "bytes were lost");
-            return (cpu_ns() - began) / double(count);
-        });
+        Figures ns = time_receiving("TCP", everyone, size);
         print_ratio("to the better of libevent and SFML", ns[&gamewire] / std::min(ns[&libevent], ns[&sfml]), 0.25);
         print_ratio("to the bare socket", ns[&gamewire] / ns[&bare], 2);
     }
@@ -90,30 +118,34 @@ void compare_receiving()
 void compare_sending()
 {
     for (size_t size : SIZES) {
-        printf("Sending %zu-byte bodies, CPU ns per packet\n", size);
-        Figures ns = median_of(5, [size](const Contender &contender) {
-            size_t count = std::min<size_t>(packet_count(contender, size), 1000000);
-            Server server(Job::sink, size, count);
-            Bytes body(size, 1);
-            tally = {};
-            double began = cpu_ns();
-            auto client = contender.connect(server.port);
-            for (size_t sent = 1; sent <= count; sent++) {
-                client->send(body.data(), size);
-                if (sent % 32 == 0 || sent == count)
-                    client->flush();
-            }
-            wait_for(*client, 1);
-            return (cpu_ns() - began) / double(count);
-        });
+        Figures ns = time_sending("TCP", everyone, size);
         print_ratio("to the best peer", ns[&gamewire] / best_peer(ns), 0.5);
         print_ratio("or, to the bare loop", ns[&gamewire] / ns[&bare], 1.15);
     }
 }
 
+void compare_tls()
+{
+    for (auto time : {time_receiving, time_sending}) {
+        for (size_t size : SIZES) {
+            Figures ns = time("TLS", {&gamewire_tls, &gamewire_tls_threadless, &bare_tls}, size);
+            print_ratio("to the bare loop", ns[&gamewire_tls] / ns[&bare_tls], 1.25);
+        }
+    }
+}
+
+void compare_websockets()
+{
+    for (size_t size : SIZES) {
+        Figures ns = time_receiving(
+            "WebSocket", {&gamewire_websocket, &gamewire_websocket_threadless, &beast, &libwebsockets}, size);
+        print_ratio("to the better peer", ns[&gamewire_websocket] / std::min(ns[&beast], ns[&libwebsockets]), 0.5);
+    }
+}
+
 std::vector<double> time_ticks(const Contender &contender, size_t ticks)
 {
-    Server server(Job::ticks, 64, ticks);
+    Server server(Carrier::tcp, Job::ticks, 64, ticks);
     auto client = contender.connect(server.port);
     uint8_t body[32] = {1};
     std::vector<double> times;
@@ -152,8 +184,8 @@ void compare_game_load()
 void compare_round_trips()
 {
     puts("Round trip of 32 bytes, median ns");
-    Figures ns = median_of(9, [](const Contender &contender) {
-        Server server(Job::echo, 0, 0);
+    Figures ns = median_of(9, everyone, [](const Contender &contender) {
+        Server server(Carrier::tcp, Job::echo, 0, 0);
         auto client = contender.connect(server.port);
         uint8_t body[32] = {1};
         std::vector<double> times;
@@ -173,7 +205,7 @@ void compare_round_trips()
 
 void measure_idling()
 {
-    Server server(Job::flood, 32, 100000);
+    Server server(Carrier::tcp, Job::flood, 32, 100000);
     tally = {};
     auto client = gamewire.connect(server.port);
     wait_for(*client, 100000);
@@ -194,8 +226,9 @@ void measure_idling()
 int main(int argc, char **argv)
 {
     const std::pair<const char *, void (*)()> parts[] = {
-        {"receive", compare_receiving}, {"send", compare_sending}, {"game", compare_game_load},
-        {"trip", compare_round_trips},  {"idle", measure_idling},  {"layouts", compare_layouts},
+        {"receive", compare_receiving}, {"send", compare_sending},         {"game", compare_game_load},
+        {"trip", compare_round_trips},  {"idle", measure_idling},          {"layouts", compare_layouts},
+        {"tls", compare_tls},           {"websocket", compare_websockets},
     };
     for (const auto &part : parts)
         if (argc == 1 ||

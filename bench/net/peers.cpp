@@ -16,59 +16,24 @@
 namespace
 {
 
-constexpr size_t READ_SIZE = 256 << 10;
-
-int connect_socket(uint16_t port)
-{
-    int connected = socket(AF_INET, SOCK_STREAM, 0), on = 1;
-    sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
-    require(!connect(connected, reinterpret_cast<sockaddr *>(&address), sizeof address), "connect");
-    setsockopt(connected, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    return connected;
-}
-
-// Returns how many bytes the whole frames take.
-template <bool dispatch> size_t walk_frames(const uint8_t *bytes, size_t size)
-{
-    size_t at = 0;
-    for (uint32_t length; size - at >= 4; at += 4 + length) {
-        memcpy(&length, bytes + at, 4);
-        length = ntohl(length);
-        if (length > size - at - 4)
-            break;
-        if (dispatch)
-            handle_packet(bytes + at + 4, length);
-    }
-    return at;
-}
-
-struct ReadBuffer {
-    Bytes bytes = Bytes(READ_SIZE);
-    size_t filled = 0;
-
-    void consume(size_t used)
-    {
-        memmove(bytes.data(), bytes.data() + used, filled -= used);
-    }
-    void dispatch(size_t arrived)
-    {
-        consume(walk_frames<true>(bytes.data(), filled += arrived));
-    }
-};
-
-template <bool threadless, uint32_t budget_us> struct Gamewire : Client {
+template <bool threadless, uint32_t budget_us, Carrier carrier = Carrier::tcp> struct Gamewire : Client {
     gw_client *client;
 
     explicit Gamewire(uint16_t port)
     {
         gw_client_desc desc = {};
-        desc.layout = "length:u32be body";
+        gw_tls_desc trust = {nullptr, server_pem()};
+        desc.tls = carrier == Carrier::tls ? gw_tls_create(&trust, nullptr) : nullptr;
+        desc.layout = carrier == Carrier::websocket ? "body" : "length:u32be body";
         desc.threadless = threadless;
         client = gw_client_create(&desc, nullptr);
+        gw_tls_release(desc.tls);
+        std::string scheme = carrier == Carrier::tcp ? "tcp" : desc.tls ? "tls" : "ws";
         gw_client_on(
             client, 0, [](gw_client *, const gw_packet *packet, void *) { handle_packet(packet->body, packet->size); },
             nullptr);
-        require(!gw_client_connect(client, ("127.0.0.1:" + std::to_string(port)).c_str(), nullptr), "connect");
+        require(!gw_client_connect(client, (scheme + "://127.0.0.1:" + std::to_string(port)).c_str(), nullptr),
+                "connect");
     }
     ~Gamewire() override
     {
@@ -322,11 +287,6 @@ struct Sfml : Client {
     }
 };
 
-template <class Kind> std::unique_ptr<Client> make(uint16_t port)
-{
-    return std::make_unique<Kind>(port);
-}
-
 } // namespace
 
 const Contender gamewire = {"gamewire", make<Gamewire<false, GW_POLL_ALL>>};
@@ -337,3 +297,10 @@ const Contender libevent = {"libevent", make<Libevent>};
 const Contender libuv = {"libuv, thread and queue", make<Libuv>};
 const Contender asio_peer = {"Asio", make<Asio>};
 const Contender sfml = {"SFML", make<Sfml>};
+const Contender gamewire_tls = {"gamewire", make<Gamewire<false, GW_POLL_ALL, Carrier::tls>>, Carrier::tls};
+const Contender gamewire_tls_threadless = {"gamewire, threadless", make<Gamewire<true, GW_POLL_ALL, Carrier::tls>>,
+                                           Carrier::tls};
+const Contender gamewire_websocket = {"gamewire", make<Gamewire<false, GW_POLL_ALL, Carrier::websocket>>,
+                                      Carrier::websocket};
+const Contender gamewire_websocket_threadless = {
+    "gamewire, threadless", make<Gamewire<true, GW_POLL_ALL, Carrier::websocket>>, Carrier::websocket};

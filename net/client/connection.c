@@ -259,7 +259,10 @@ static void judge_closing(gwi_connection *connection)
         return;
     size_t backlog = attempt->state == GWI_OPEN ? connection->host.backlog(connection) : 0;
     if (attempt->write_ended && !backlog) {
-        GIVE_UP(connection, GW_OK, "closed by the game; the server had not closed its side in time");
+        if (attempt->ending >= GWI_CLOSE) // after a half-close, the server's own close is waiting to be read
+            GIVE_UP(connection, GW_OK, "closed by the game; the server had not closed its side in time");
+        else
+            connection->attempt.end_by = GWI_NEVER;
     } else if (connection->now >= attempt->end_by) {
         connection->outcome.unsent = backlog > 0;
         GIVE_UP(connection, GW_ERROR_TIMEOUT, "closed by the game; not all was sent within close_timeout_ms");

@@ -10,4 +10,6 @@ gamewire_test(process LINK net_fixture -Wl,--wrap=getaddrinfo,--wrap=freeaddrinf
 if(GAMEWIRE_WITH_OPENSSL)
     gamewire_test(tls LINK net_fixture)
     gamewire_test(websocket LINK net_fixture)
+    gamewire_program(net_soak soak.c LINK net_fixture)
+    add_test(NAME net_soak COMMAND net_soak $<TARGET_FILE:gamewire> 6)
 endif()

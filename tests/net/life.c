@@ -418,7 +418,7 @@ static void game_act(life *l)
     }
 }
 
-static void game_poll(life *l, uint32_t budget)
+static gw_poll_result game_poll(life *l, uint32_t budget)
 {
     gw_client *client = l->link.client;
     l->in_poll = true;
@@ -427,6 +427,7 @@ static void game_poll(life *l, uint32_t budget)
     l->in_poll = false;
     CHECK((result == GW_POLL_DESTROYED) == !l->link.client);
     CHECK(budget || l->callbacks <= 1);
+    return result;
 }
 
 // With nothing more from the server, a game that polls must come to hear of it.
@@ -439,7 +440,8 @@ static void fall_silent(life *l)
     size_t attempt = l->attempt;
     for (int second = 0; second < 45 && l->link.client && l->active && l->attempt == attempt; second++) {
         wire_pass(&l->link, 1000);
-        game_poll(l, GW_POLL_ALL);
+        while (game_poll(l, GW_POLL_ALL) == GW_POLL_MORE)
+            continue;
     }
     CHECK(!l->link.client || !l->active || l->attempt != attempt || l->failing);
 }

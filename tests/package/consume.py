@@ -61,7 +61,7 @@ class Package(unittest.TestCase):
     def test_fetch_content_builds_only_the_libraries_and_can_do_with_zlib_alone(self):
         repository = self.scratch / "repository"
         shutil.copytree(SOURCE, repository,
-                        ignore=lambda folder, names: [".git", "build"] if folder == str(SOURCE) else [])
+                        ignore=lambda folder, names: [".git", "build"] if folder == str(SOURCE) else ["node_modules"])
         for words in [("init", "-b", "main"), ("add", "."), ("commit", "-m", "Copy")]:
             run("git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words)
         folder = build(self.game, self.scratch / "fetched", f"-DREPOSITORY=file://{repository}", *BARE)
@@ -69,6 +69,10 @@ class Package(unittest.TestCase):
         self.assertFalse((folder / "_deps/gamewire-build/tools").exists())
         needed = [line.split("[")[1] for line in run("readelf", "-d", folder / "game").splitlines() if "NEEDED" in line]
         self.assertEqual([name for name in needed if not name.startswith(("libc.", "libm.", "libz."))], [])
+
+    def test_without_openssl_tls_is_refused_with_the_reason(self):
+        command = [self.scratch / "shared/bin/gamewire", "connect", "tls://127.0.0.1:1"]
+        self.assertIn("built without it", subprocess.run(command, input="", capture_output=True, text=True).stderr)
 
     def test_symbols_cannot_clash(self):
         for pattern, flag, prefixes in [("static/**/*.a", "-g", ("gw_", "gwi_")), ("shared/**/*.so", "-D", ("gw_",))]:

@@ -72,6 +72,7 @@ class Commands(unittest.TestCase):
             self.check(run("connect", url, text=b"1 a\nhello\n"), 1, None, "line 2: expected a decimal command")
             self.check(run("connect", url, text=b"1 \\q\n"), 1, None, 'line 1: "\\q" is not an escape')
             self.check(run("connect", url, text=b"70000\n"), 1, None, "command 70000 does not fit")
+            self.check(run("connect", url, text=b"1 a\r2 b\r"), 1, b"", "raw CR")
             self.check(run("connect", url, "--hex", text=b"1 abc\n"), 1, None, "hex digits")
 
     def test_faults_fail_the_run(self):
@@ -99,6 +100,22 @@ class Commands(unittest.TestCase):
                 with socket.create_connection(address) as first, socket.create_connection(address) as second:
                     second.sendall(frame)
                     self.assertEqual((first if words else second).recv(5, socket.MSG_WAITALL), heard)
+
+    def test_websocket_heartbeats_and_requests(self):
+        with serving("--listen", "ws://127.0.0.1:0") as url:
+            self.check(run("connect", url, text=b"1 a\n"), 0, b"1 a\n")
+            self.check(run("connect", url, "--heartbeat", "23 p", "--interval", "0.01", "--silence", "30",
+                           "--count", "2"), 0, b"23 p\n23 p\n")
+            self.check(run("connect", url, "--requests", "30", text=b"1 a\n"), 0, b"1 a\n")
+        with serving("--fault", "stall 300") as url:
+            self.check(run("connect", url, "--requests", "0.05", text=b"1 a\n"), 1, None, "request 1 got no reply")
+
+    def test_reconnecting_moves_on_to_a_fallback(self):
+        with socket.socket() as unused, serving() as url:
+            unused.bind(("127.0.0.1", 0))
+            dead = f"127.0.0.1:{unused.getsockname()[1]}"
+            self.check(run("connect", dead, text=b"1 a\n"), 1, b"", "refused")
+            self.check(run("connect", dead, "--reconnect", "--fallback", url, text=b"1 a\n"), 0, b"1 a\n", "attempt 1")
 
     def test_layouts_explains_a_frame(self):
         shown = run("layouts", "mu", "--packet", "100 1:abc").stdout.decode()

@@ -1,0 +1,80 @@
+import contextlib
+import pathlib
+import re
+import socket
+import subprocess
+import tempfile
+import unittest
+
+from servers import GAMEWIRE, HERE, check_reversal, running
+
+EXAMPLES = pathlib.Path(GAMEWIRE).parents[1] / "examples"
+
+
+def output(*command, text=""):
+    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=120)
+
+
+@contextlib.contextmanager
+def stunnel(to_port, *settings):
+    """Gives its port, and the file that holds its self-signed certificate and key."""
+    with tempfile.TemporaryDirectory() as folder, socket.socket() as reserved:
+        pem, config = f"{folder}/server.pem", pathlib.Path(folder, "stunnel.conf")
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-addext",
+                        "subjectAltName=DNS:localhost", "-keyout", pem, "-out", pem], check=True, capture_output=True)
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        port = reserved.getsockname()[1]
+        config.write_text("\n".join(["foreground = yes", "debug = info", "[game]", f"accept = 127.0.0.1:{port}",
+                                     f"connect = 127.0.0.1:{to_port}", f"cert = {pem}", f"CAfile = {pem}", *settings]))
+        with subprocess.Popen(["stunnel", config], stderr=subprocess.PIPE, text=True) as tunnel:
+            try:
+                next(line for line in tunnel.stderr if re.search("Accepting new|bound to", line))
+                yield port, pem
+            finally:
+                tunnel.kill()
+
+
+class Transports(unittest.TestCase):
+    def test_stunnel_with_each_version_and_a_client_certificate(self):
+        with running("/usr/bin/python3", HERE / "reverse_twisted.py", "Int32StringReceiver") as inner:
+            for version in ["TLSv1.2", "TLSv1.3"]:
+                with self.subTest(version), stunnel(inner, f"sslVersion = {version}", "verifyPeer = yes") as (port, pem):
+                    url = f"tls://localhost:{port}"
+                    check_reversal(url, "sfml", 0, 1 << 20, "--ca", pem, "--cert", pem)
+                    self.assertIn("self-signed", output(GAMEWIRE, "connect", url).stderr)
+                    self.assertIn("mismatch", output(GAMEWIRE, "connect", f"tls://127.0.0.1:{port}", "--ca", pem).stderr)
+
+    def test_ws_with_one_packet_in_each_message(self):
+        with running("node", HERE / "reverse_ws.mjs") as port:
+            check_reversal(f"ws://127.0.0.1:{port}", "body", 0, 1 << 20)
+            said = output(GAMEWIRE, "connect", f"ws://127.0.0.1:{port}", "--layout", "body", "--text", "--count", "1",
+                          text="0 abc\n")
+            self.assertEqual(said.stdout, "0 cba\n")
+            with stunnel(port) as (secure_port, pem):
+                check_reversal(f"wss://localhost:{secure_port}/game", "body", 0, 1 << 20, "--ca", pem)
+
+    def test_ws_with_a_byte_stream(self):
+        with running("node", HERE / "reverse_ws.mjs", "stream") as port:
+            said = output(GAMEWIRE, "connect", f"ws://127.0.0.1:{port}", "--count", "2", text="1 a\n2 b\n")
+            self.assertEqual((said.returncode, said.stdout), (0, "1 a\n2 b\n"))
+
+    def test_ws_handshake_and_close_code(self):
+        with running("node", HERE / "reverse_ws.mjs") as port:
+            said = output(GAMEWIRE, "connect", f"ws://127.0.0.1:{port}/who?x=1", "--layout", "body", "--count", "2",
+                          "--header", "Authorization: Bearer t", "--protocol", "v2, v1")
+            self.assertEqual(said.stdout, "0 /who?x=1 Bearer t v1\n")
+            self.assertIn("code 4001: go away", said.stderr)
+
+    def test_pinus(self):
+        with running("node", HERE / "pinus.mjs") as port:
+            for scheme in ["tcp", "ws"]:
+                said = output(EXAMPLES / "pinus", f"{scheme}://127.0.0.1:{port}", "area.enter", '{"x":1}')
+                self.assertIn('response: {"route":"area.enter","body":{"x":1}}', said.stdout)
+                self.assertRegex(said.stdout, "three heartbeats answered; round trip [1-9]")
+
+    def test_minecraft(self):
+        with running("node", HERE / "minecraft.mjs") as port:
+            said = output(EXAMPLES / "minecraft", "127.0.0.1", str(port))
+            self.assertRegex(said.stdout, '(?s)status.*a test.*compression from 256.*logged in.*chat, 278 bytes.*ooo')
+            self.assertEqual(said.returncode, 0, said.stderr)
