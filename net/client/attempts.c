@@ -149,7 +149,7 @@ static void end_attempt(gw_client *client, gwi_ending ending)
         return;
     client->closing = true;
     order_ending(client, ending);
-    gwi_loop_notify(client->loop, client, false); // paused packets no longer hold the closed event back
+    gwi_loop_notify(client->loop, client, GWI_TELL); // paused packets no longer hold the closed event back
 }
 
 void gw_client_half_close(gw_client *client)

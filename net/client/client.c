@@ -7,9 +7,11 @@
 
 // Of the 50 ms that destroy may take, the rest is left to the scheduler.
 #define FAREWELL (25 * GWI_MS)
-#define NEWS_DELAY (GWI_MS / 4)
+#define NEWS_DELAY GWI_MS
 
 enum {
+    STREAMING_BYTES = 8 << 10,
+    TELLING_BYTES = 768 << 10,
     DEFAULT_QUEUE_BYTES = 4 << 20,
     DEFAULT_CONNECT_TIMEOUT_MS = 10000,
     DEFAULT_CLOSE_TIMEOUT_MS = 3000,
@@ -48,6 +50,27 @@ static size_t backlog(gwi_connection *connection)
     return gwi_socket_backlog(GWI_OWNER(connection, gw_client, connection)->tcp.socket);
 }
 
+// Waking the game costs more than a read. So while the server streams in bulk, and the game neither answers nor has an
+// event to hear of, it is woken once for many reads. A poll never waits for this.
+static uint64_t pass_on_news(gw_client *client, uint64_t now)
+{
+    gwi_connection *connection = &client->connection;
+    gwi_telling *last = &client->told;
+    if (!connection->has_news)
+        return GWI_NEVER;
+    gwi_telling current = {now, connection->inbox.writer.bytes, connection->batch.stream_written};
+    size_t untold = current.received - last->received;
+    bool streams = untold >= STREAMING_BYTES && untold < TELLING_BYTES && current.sent == last->sent &&
+                   now < last->at + NEWS_DELAY && !client->loop->desc.threadless && !connection->attempt.deaf &&
+                   !atomic_load(&connection->news);
+    gwi_loop_notify(client->loop, client, streams ? GWI_TELL_QUIETLY : GWI_TELL);
+    if (streams)
+        return last->at + NEWS_DELAY;
+    *last = current;
+    connection->has_news = false;
+    return GWI_NEVER;
+}
+
 // The client's task: gives the connection its transport's events and the time.
 static void host_connection(gwi_task *task, uint64_t now, uint64_t until)
 {
@@ -55,27 +78,22 @@ static void host_connection(gwi_task *task, uint64_t now, uint64_t until)
     gwi_connection *connection = &client->connection;
     gw_loop *loop = client->loop;
     bool more;
-    uint64_t unix_ms = gwi_unix_ms();
+    uint64_t unix_ms = gwi_unix_ms(), tell_by;
     if (now >= gwi_connection_deadline(connection))
         task->events |= GWI_READABLE;
     gwi_tcp_take_events(&client->tcp);
     do {
-        // Waking the game costs more than a read, so in a flood it hears of several reads at once.
-        uint64_t tell_by = GWI_MIN(until, now + NEWS_DELAY);
-        while ((more = gwi_connection_step(connection, now, unix_ms)) &&
-               (now = gwi_reactor_now(task->reactor)) < tell_by)
-            continue;
-        if (connection->has_news)
-            gwi_loop_notify(loop, client, false);
-        connection->has_news = false;
-    } while (more && now < until);
+        more = gwi_connection_step(connection, now, unix_ms);
+        tell_by = pass_on_news(client, now);
+    } while (more && (now = gwi_reactor_now(task->reactor)) < until);
     gwi_loop_trim_later(loop, now);
     if (task->leaving && connection->attempt.state == GWI_AT_REST) {
         gwi_task_remove(task);
-        gwi_loop_notify(loop, client, true);
+        gwi_loop_notify(loop, client, GWI_TELL_DETACHED);
         return;
     }
-    gwi_task_set_deadline(task, gwi_connection_deadline(connection));
+    uint64_t deadline = gwi_connection_deadline(connection);
+    gwi_task_set_deadline(task, GWI_MIN(deadline, tell_by));
     gwi_tcp_tune(&client->tcp, gwi_connection_tuning(connection));
     gwi_tcp_watch(&client->tcp);
     if (more)

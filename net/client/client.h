@@ -43,6 +43,13 @@ typedef struct gwi_retry {
     bool is_due; // once the closed event's handler has returned
 } gwi_retry;
 
+// When the game was last woken, and how many bytes had passed by then.
+typedef struct gwi_telling {
+    uint64_t at;
+    size_t received;
+    uint64_t sent;
+} gwi_telling;
+
 // Its strings are pooled buffers.
 struct gw_client {
     gw_client_desc desc;
@@ -66,6 +73,7 @@ struct gw_client {
     GWI_CACHE_GAP(before_connection);
     gwi_connection connection;
     gwi_task task;
+    gwi_telling told;
     gwi_tcp tcp;
     gwi_tls_session *tls_session;
     gwi_link ready;
@@ -75,8 +83,15 @@ struct gw_client {
 // ---- loop.c ----
 
 gw_loop *gwi_loop_retain(gw_loop *loop);
-// The I/O side says that a client has news, or that it is done with the client for good.
-void gwi_loop_notify(gw_loop *loop, gw_client *client, bool detached);
+
+typedef enum gwi_tell {
+    GWI_TELL_QUIETLY, // to a poll, and not to a thread that waits
+    GWI_TELL,
+    GWI_TELL_DETACHED, // the I/O side is done with the client for good
+} gwi_tell;
+
+// Says that a client has something to dispatch.
+void gwi_loop_notify(gw_loop *loop, gw_client *client, gwi_tell how);
 void gwi_loop_forget(gw_loop *loop, gw_client *client);
 // On the I/O side: buffers have been used, so some may have to be given back later.
 void gwi_loop_trim_later(gw_loop *loop, uint64_t now);

@@ -296,7 +296,7 @@ void gw_client_pause_dispatch(gw_client *client)
 void gw_client_resume_dispatch(gw_client *client)
 {
     client->paused = false;
-    gwi_loop_notify(client->loop, client, false);
+    gwi_loop_notify(client->loop, client, GWI_TELL);
 }
 
 gw_status gw_client_on(gw_client *client, uint32_t command, gw_packet_handler *handler, void *user)

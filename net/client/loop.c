@@ -78,14 +78,14 @@ void gw_loop_destroy(gw_loop *loop)
     gwi_release(&loop->desc.allocator, loop, sizeof *loop);
 }
 
-void gwi_loop_notify(gw_loop *loop, gw_client *client, bool detached)
+void gwi_loop_notify(gw_loop *loop, gw_client *client, gwi_tell how)
 {
     gwi_lock(&loop->mutex);
-    client->detached |= detached;
+    client->detached |= how == GWI_TELL_DETACHED;
     gwi_list_append(&loop->ready, &client->ready);
     bool has_waiters = loop->waiters > 0;
     gwi_unlock(&loop->mutex);
-    if (has_waiters)
+    if (has_waiters && how != GWI_TELL_QUIETLY)
         gwi_condition_wake_all(&loop->changed);
 }
 

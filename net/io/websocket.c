@@ -29,6 +29,7 @@ enum {
 enum {
     CONTROL_LIMIT = 125,
     LONGEST_HEADER = 14,
+    SHORT_COPY = 64,
     HEAD_LIMIT = 32 << 10,
     READ_BYTES = 128 << 10,
 };
@@ -326,8 +327,11 @@ static void take_plain_messages(websocket *self, gw_writer *out)
         size_t header_size = at[1] < 126 ? 2 : 4, size = at[1] < 126 ? at[1] : (size_t)at[2] << 8 | at[3];
         if (header_size + size > (size_t)(end - at) || sizeof self->prefix + size > (size_t)(to_end - to))
             break;
-        memcpy(to, (uint8_t[]){(uint8_t)size, (uint8_t)(size >> 8), 0, 0}, sizeof self->prefix);
-        memcpy(to + prefix_size, at + header_size, size);
+        gw_write_u32le(&(gw_writer){to, 0, SIZE_MAX}, (uint32_t)size);
+        if (size <= SHORT_COPY && end - at >= 2 * SHORT_COPY && to_end - to >= 2 * SHORT_COPY)
+            memcpy(to + prefix_size, at + header_size, SHORT_COPY); // a few moves, in place of a call
+        else
+            memcpy(to + prefix_size, at + header_size, size);
         at += header_size + size;
         to += prefix_size + size;
     }

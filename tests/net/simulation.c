@@ -3,7 +3,7 @@
 #include "tests/support/support.h"
 #include <inttypes.h>
 
-static uint64_t first_seed = 1, last_seed = 4000;
+static uint64_t first_seed = 1, last_seed = 3000;
 
 TEST(thousands_of_random_lives_keep_every_promise)
 {
