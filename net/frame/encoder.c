@@ -259,7 +259,7 @@ static gw_status write_frame(gw_encoder *encoder, const gwi_draft *packet, gw_wr
 static gw_status transform_and_write(gw_encoder *encoder, gwi_draft packet, gw_writer *out, gw_error *error)
 {
     const gwi_format *format = encoder->codec.format;
-    const gw_layout_desc *hooks = &format->layout->desc;
+    const gw_layout_desc *hooks = &encoder->codec.desc.layout->desc;
     gw_writer body = gw_writer_from(encoder->codec.desc.pool);
     gw_status status = hooks->encode_body(&packet.command, packet.body, packet.size, &body, hooks->user);
     status = status ? status : body.status;

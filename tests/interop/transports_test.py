@@ -39,11 +39,12 @@ class Transports(unittest.TestCase):
     def test_stunnel_with_each_version_and_a_client_certificate(self):
         with running("/usr/bin/python3", HERE / "reverse_twisted.py", "Int32StringReceiver") as inner:
             for version in ["TLSv1.2", "TLSv1.3"]:
-                with self.subTest(version), stunnel(inner, f"sslVersion = {version}", "verifyPeer = yes") as (port, pem):
+                with stunnel(inner, f"sslVersion = {version}", "verifyPeer = yes") as (port, pem):
                     url = f"tls://localhost:{port}"
                     check_reversal(url, "sfml", 0, 1 << 20, "--ca", pem, "--cert", pem)
                     self.assertIn("self-signed", output(GAMEWIRE, "connect", url).stderr)
-                    self.assertIn("mismatch", output(GAMEWIRE, "connect", f"tls://127.0.0.1:{port}", "--ca", pem).stderr)
+                    by_address = output(GAMEWIRE, "connect", f"tls://127.0.0.1:{port}", "--ca", pem)
+                    self.assertIn("mismatch", by_address.stderr)
 
     def test_ws_with_one_packet_in_each_message(self):
         with running("node", HERE / "reverse_ws.mjs") as port:
