@@ -13,6 +13,8 @@ GWI_COLD GWI_PRINTF(3, 4) void gwi_error_set(gw_error *error, gw_status status, 
 
 GWI_PRINTF(3, 4) void gwi_log(const gw_log *log, gw_log_level level, const char *format, ...);
 
+#define GWI_DEFAULT(setting, value) ((setting) = (setting) ? (setting) : (value))
+
 // Copies a caller's descriptor, which an older or newer header may have made, and zeroes what it lacks.
 gw_status gwi_desc_copy(void *ours, size_t our_size, const void *theirs, size_t their_size, gw_error *error);
 

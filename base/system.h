@@ -3,12 +3,16 @@
 #define GAMEWIRE_BASE_SYSTEM_H
 
 #include <gamewire/base.h>
+#include <stdio.h>
 
 #define GWI_NEVER UINT64_MAX
 #define GWI_MS UINT64_C(1000000) // in the nanoseconds of gw_clock_ns
 
 // Milliseconds since 1970. The user can set this clock back.
 uint64_t gwi_unix_ms(void);
+
+// Opens a file for unbuffered writing, emptied, and closed to other users and to child processes. NULL sets errno.
+FILE *gwi_create_private_file(const char *path);
 
 typedef struct gwi_os_text {
     char text[128];

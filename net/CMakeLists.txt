@@ -1,5 +1,6 @@
-# Sockets, the reactor and the transports, which the test server uses too.
+# Sockets, the reactor, the transports and capture files, which the tools use too.
 gamewire_library(io STATIC
+    capture/read.c capture/recorder.c capture/write.c io/shaper.c
     io/dialer.c io/reactor.c io/resolver.c io/tcp.c io/timers.c io/url.c io/posix/epoll.c io/posix/socket.c)
 target_link_libraries(gamewire_io PUBLIC gamewire::support gamewire::pool)
 
@@ -9,7 +10,8 @@ gamewire_library(net
     frame/packet.c frame/parse.c frame/quick.c frame/rewrite.c
     client/client.c client/connection.c client/dispatch.c client/inbox.c client/loop.c client/map.c client/outbox.c
     client/queue.c client/receive.c client/send.c client/stats.c
-    client/attempts.c client/liveness.c client/pairing.c client/requests.c client/server_clock.c client/settings.c)
+    client/attempts.c client/liveness.c client/pairing.c client/requests.c client/server_clock.c client/settings.c
+    client/record.c client/replay.c)
 target_link_libraries(gamewire_net PUBLIC gamewire::pool PRIVATE gamewire::io)
 
 if(GAMEWIRE_WITH_OPENSSL)

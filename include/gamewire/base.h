@@ -49,7 +49,8 @@ extern "C" {
     X(GW_ERROR_RESET, 24, "the peer reset the connection")                      \
     X(GW_ERROR_CERTIFICATE, 25, "a certificate was not accepted")               \
     X(GW_ERROR_TLS, 26, "TLS failed")                                           \
-    X(GW_ERROR_REJECTED, 27, "the server turned the client away")
+    X(GW_ERROR_REJECTED, 27, "the server turned the client away")               \
+    X(GW_ERROR_DIFFERENT, 28, "the game does not do what it did in the recording")
 
 typedef enum gw_status {
 #define GW_STATUS_CONSTANT(name, number, text) name = (number),

@@ -20,10 +20,12 @@ typedef struct gw_tls gw_tls;
 
 typedef enum gw_client_event_type {
     GW_CLIENT_CONNECTED = 1,
-    GW_CLIENT_CLOSED,       /**< Ends every attempt, exactly once, after its packets. */
-    GW_CLIENT_WRITABLE,     /**< A send gave GW_ERROR_FULL, and now there is room. */
-    GW_CLIENT_UNHANDLED,    /**< The first packet of a command that has no handler and no fallback. */
-    GW_CLIENT_RECONNECTING, /**< Follows a closed event that had `will_reconnect`, and begins the next attempt. */
+    GW_CLIENT_CLOSED,         /**< Ends every attempt, exactly once, after its packets. */
+    GW_CLIENT_WRITABLE,       /**< A send gave GW_ERROR_FULL, and now there is room. */
+    GW_CLIENT_UNHANDLED,      /**< The first packet of a command that has no handler and no fallback. */
+    GW_CLIENT_RECONNECTING,   /**< Follows a closed event that had `will_reconnect`, and begins the next attempt. */
+    GW_CLIENT_REPLAY_DIFFERS, /**< Once in a replay: the first send that is not as recorded. The replay goes on. */
+    GW_CLIENT_CAPTURE_FAILED, /**< Once: recording has stopped, as on a full disk. The connection goes on. */
 } gw_client_event_type;
 
 typedef enum gw_close_reason {
@@ -85,6 +87,11 @@ typedef struct gw_client_desc {
     gw_tls *tls;                     /**< The client keeps its own reference. NULL: the system's trust store */
     const char *websocket_protocols; /**< Subprotocols to offer, such as "v2, v1". Copied. */
     bool websocket_text;             /**< Send text messages, whose frames must then be UTF-8. false: binary */
+
+    const char *capture_file;    /**< Record every connection of this client there, replacing the file. NULL: none */
+    uint32_t flight_recorder_ms; /**< Keep this much of the latest traffic for gw_client_save_capture. 0: none */
+    const uint32_t *blanked_commands; /**< Their bodies are recorded as zeros, in both directions. Copied. */
+    size_t blanked_command_count;
 } gw_client_desc;
 
 /** gw_client_create(const gw_client_desc *desc, gw_error *error) returns NULL on failure. */
@@ -96,8 +103,8 @@ GW_API size_t gw_client_destroy(gw_client *client);
 
 /* ---- Connecting and closing ---- */
 
-/** Starts an attempt, to a tcp://, tls://, ws:// or wss:// URL, or to "host:port". An error means that none was
- * started. After close or abort it may be called at once, and starts when the old closed event is dispatched. */
+/** Starts an attempt, to a tcp://, tls://, ws://, wss:// or replay:// URL, or to "host:port". An error means that none
+ * was started. After close or abort it may be called at once, and starts when the old closed event is dispatched. */
 GW_API gw_status gw_client_connect(gw_client *client, const char *url, gw_error *error);
 /** Sends what is queued, half-closes and reads to the end. No packet handler runs after it; the closed event follows.
  */
@@ -245,6 +252,31 @@ GW_API void gw_tls_release(gw_tls *tls);
 GW_API gw_status gw_client_set_headers(gw_client *client, const char *const *lines, gw_error *error);
 /** gw_client_close, with another WebSocket close code than 1000 and a reason of up to 123 bytes, which may be NULL. */
 GW_API gw_status gw_client_close_with(gw_client *client, uint16_t code, const char *reason);
+
+/* ---- Debugging ---- */
+
+/** Writes what the flight recorder holds as a capture. Any thread may call this. It waits for the disk, and is not for
+ * signal handlers. */
+GW_API gw_status gw_client_save_capture(gw_client *client, const char *path, gw_error *error);
+/** In "replay://FILE?step", plays the next thing that the game would notice. */
+GW_API void gw_client_step_replay(gw_client *client);
+
+/** With a preset, 0 means the preset's value. Without, it means none of that trouble. */
+typedef struct gw_network_desc {
+    const char *preset; /**< wifi, 4g, 3g, 2g, bad-wifi or train */
+    uint32_t delay_ms;  /**< each way */
+    uint32_t jitter_ms; /**< The delay varies by this much, up and down. */
+    uint32_t down_bytes_per_second, up_bytes_per_second;
+    double loss_percent;          /**< of segments; each loss stalls the stream as a retransmission would */
+    uint32_t disconnect_after_ms; /**< Each connection is reset after a half to one and a half times this. */
+    uint64_t seed;
+} gw_network_desc;
+
+/** gw_client_set_network(client, const gw_network_desc *desc, gw_error *error) simulates a bad network from now on,
+ * also under an open connection. NULL makes it good again. */
+#define gw_client_set_network(...) gw_client_set_network_sized(sizeof(gw_network_desc), __VA_ARGS__)
+GW_API gw_status gw_client_set_network_sized(size_t desc_size, gw_client *client, const gw_network_desc *desc,
+                                             gw_error *error);
 
 /* ---- Dispatch ---- */
 

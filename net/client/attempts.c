@@ -30,7 +30,17 @@ static void start_attempt(gw_client *client, gwi_ending ending, uint64_t start_a
     client->active = true;
     client->closing = ending >= GWI_CLOSE;
     client->kicks_before = gwi_client_count_kicks(client);
-    gwi_shared *shared = gwi_shared_lock(&client->connection);
+    gwi_connection *connection = &client->connection;
+    gwi_url url = {.port = 1};
+    if (connection->recording && !gwi_is_replay_url(client->url))
+        gwi_url_parse(&url, client->url, false, NULL);
+    // With the recorded seed, a replay's retries tell the game the same delays.
+    if (connection->replay && gwi_replay_upcoming(connection->replay))
+        client->retry.random = gwi_replay_upcoming(connection->replay)->number;
+    if (connection->recording)
+        connection->recording->jitter_seed = client->retry.random;
+    gwi_shared *shared = gwi_shared_lock(connection);
+    shared->port = url.port;
     shared->orders |= GWI_ORDER_START;
     shared->start_at = start_at;
     shared->running = true;
@@ -44,6 +54,11 @@ static void start_attempt(gw_client *client, gwi_ending ending, uint64_t start_a
 
 static void start_next_url(gw_client *client)
 {
+    if (client->next_replay) {
+        gwi_replay_destroy(client->connection.replay);
+        client->connection.replay = client->next_replay;
+        client->next_replay = NULL;
+    }
     gw_buffer_release(client->chosen_url);
     client->url = client->chosen_url = client->next_url;
     client->next_url = NULL;
@@ -51,12 +66,25 @@ static void start_next_url(gw_client *client)
     start_attempt(client, client->next_ending, 0);
 }
 
+// Connecting to the same capture again goes on with its next connection.
+static gw_status prepare_replay(gw_client *client, const char *url, gw_error *error)
+{
+    gw_error failure = {0};
+    gwi_replay_destroy(client->next_replay);
+    bool goes_on = client->connection.replay && strcmp(client->connection.replay->url, url) == 0;
+    client->next_replay = goes_on ? NULL : gwi_replay_create(&client->connection, url, &failure);
+    if (failure.status && error)
+        *error = failure;
+    return failure.status;
+}
+
 gw_status gw_client_connect(gw_client *client, const char *url, gw_error *error)
 {
     if (client->next_url || (client->active && !client->closing) || client->destroyed)
         return GWI_FAIL(error, GW_ERROR_STATE,
                         "the last attempt has not had its closed event; close or abort it first");
-    gw_status status = gwi_client_check_url(client, url, error);
+    gw_status status =
+        gwi_is_replay_url(url) ? prepare_replay(client, url, error) : gwi_client_check_url(client, url, error);
     if (status)
         return status;
     client->next_url = gw_buffer_acquire(client->loop->blocks, strlen(url) + 1);
@@ -96,6 +124,7 @@ bool gwi_client_attempt_ended(gw_client *client)
     bool game_ended_it = gwi_shared_lock(connection)->ending != GWI_STAY;
     gwi_unlock(&connection->shared.mutex);
     retry->is_due = desc->reconnect && !game_ended_it && !was_turned_away(client) &&
+                    (!connection->replay || gwi_replay_upcoming(connection->replay)) &&
                     (!desc->reconnect_max_attempts || retry->count < desc->reconnect_max_attempts);
     gwi_inbox_restart(&connection->inbox, desc->custom_layout);
     atomic_store(&connection->news, 0);
@@ -130,7 +159,10 @@ void gwi_client_retry(gw_client *client)
     retry->random = retry->random * UINT64_C(6364136223846793005) + 1;
     retry->delay_ms = (uint32_t)(longest - (retry->random >> 33) % (longest / 2 + 1));
     atomic_fetch_or(&client->connection.news, GWI_NEWS_RECONNECTING);
-    start_attempt(client, GWI_STAY, gwi_reactor_now(&client->loop->reactor) + retry->delay_ms * GWI_MS + 1);
+    const gwi_replay *replay = client->connection.replay;
+    double pace = !replay ? 1 : replay->speed > 0 && !replay->stepwise ? 1 / replay->speed : 0;
+    uint64_t delay = (uint64_t)GWI_MIN((double)(retry->delay_ms * GWI_MS) * pace, 1e18);
+    start_attempt(client, GWI_STAY, gwi_reactor_now(&client->loop->reactor) + delay + 1);
 }
 
 static void order_ending(gw_client *client, gwi_ending ending)

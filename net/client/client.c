@@ -40,14 +40,15 @@ static gwi_transport *dial(gwi_connection *connection)
                             desc->websocket_text};
     if (gwi_layout_has_messages(desc->custom_layout, false))
         stack.message_limit = gwi_message_limit(desc->max_body_bytes);
-    gwi_transport *top = gwi_stack_build(tcp, &stack);
+    gwi_transport *top = gwi_stack_build(gwi_shaper_init(&client->shaper, tcp, connection->blocks), &stack);
     gwi_unlock(&connection->shared.mutex);
     return top;
 }
 
 static size_t backlog(gwi_connection *connection)
 {
-    return gwi_socket_backlog(GWI_OWNER(connection, gw_client, connection)->tcp.socket);
+    const gw_client *client = GWI_OWNER(connection, gw_client, connection);
+    return gwi_socket_backlog(client->tcp.socket);
 }
 
 // Waking the game costs more than a read. So while the server streams in bulk, and the game neither answers nor has an
@@ -82,7 +83,14 @@ static void host_connection(gwi_task *task, uint64_t now, uint64_t until)
     if (now >= gwi_connection_deadline(connection))
         task->events |= GWI_READABLE;
     gwi_tcp_take_events(&client->tcp);
+    if (atomic_load(&client->has_new_network)) {
+        gwi_shared_lock(connection);
+        atomic_store(&client->has_new_network, false);
+        gwi_shaper_set(&client->shaper, &client->network);
+        gwi_unlock(&connection->shared.mutex);
+    }
     do {
+        gwi_shaper_pump(&client->shaper, now);
         more = gwi_connection_step(connection, now, unix_ms);
         tell_by = pass_on_news(client, now);
     } while (more && (now = gwi_reactor_now(task->reactor)) < until);
@@ -92,8 +100,8 @@ static void host_connection(gwi_task *task, uint64_t now, uint64_t until)
         gwi_loop_notify(loop, client, GWI_TELL_DETACHED);
         return;
     }
-    uint64_t deadline = gwi_connection_deadline(connection);
-    gwi_task_set_deadline(task, GWI_MIN(deadline, tell_by));
+    uint64_t deadline = gwi_connection_deadline(connection), shaped = gwi_shaper_deadline(&client->shaper);
+    gwi_task_set_deadline(task, GWI_MIN(GWI_MIN(deadline, shaped), tell_by));
     gwi_tcp_tune(&client->tcp, gwi_connection_tuning(connection));
     gwi_tcp_watch(&client->tcp);
     if (more)
@@ -166,7 +174,12 @@ static bool open_client(gw_client *client, gw_error *error)
     client->connection.blocks = loop->blocks;
     client->connection.in_packets = loop->in_packets;
     client->connection.host = (gwi_host){dial, backlog};
-    return !gwi_connection_open(&client->connection, error) && !copy_strings(client, error);
+    if (gwi_connection_open(&client->connection, error) || copy_strings(client, error))
+        return false;
+    bool records = desc->capture_file || desc->flight_recorder_ms;
+    client->connection.recording =
+        records ? gwi_recording_create(desc, loop->blocks, loop->desc.threadless, error) : NULL;
+    return !records || client->connection.recording;
 }
 
 gw_client *gw_client_create_sized(size_t desc_size, const gw_client_desc *desc, gw_error *error)
@@ -191,6 +204,7 @@ void gwi_client_free(gw_client *client)
     char *strings[] = {client->chosen_url, client->next_url, client->fallback_urls, client->protocols, client->headers};
     for (size_t i = 0; i < GWI_COUNT(strings); i++)
         gw_buffer_release(strings[i]);
+    gwi_replay_destroy(client->next_replay);
     gwi_map_clear(&client->routes);
     gwi_tls_session_free(client->tls_session);
     gw_tls_release(client->desc.tls);

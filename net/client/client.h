@@ -3,6 +3,7 @@
 #define GAMEWIRE_NET_CLIENT_CLIENT_H
 
 #include "net/client/connection.h"
+#include "net/io/shaper.h"
 #include "net/io/stack.h"
 #include "net/io/tcp.h"
 
@@ -58,9 +59,13 @@ struct gw_client {
     char *headers;   // under the connection's mutex
     const char *url; // the chosen one or a fallback; the I/O side reads it during an attempt
 
+    gw_network_desc network; // under the connection's mutex
+    atomic_bool has_new_network;
+
     // The game thread's.
     char *chosen_url;
     char *next_url; // an attempt that waits for the last one's closed event
+    gwi_replay *next_replay;
     gwi_ending next_ending;
     gwi_retry retry;
     uint64_t kicks_before, heartbeat_command;
@@ -75,6 +80,7 @@ struct gw_client {
     gwi_task task;
     gwi_telling told;
     gwi_tcp tcp;
+    gwi_shaper shaper;
     gwi_tls_session *tls_session;
     gwi_link ready;
     bool detached;
@@ -123,7 +129,6 @@ static inline gw_status gwi_client_unlock_after(gw_client *client, gw_status sta
 
 #define GWI_FAIL_NOT_CONNECTED(error) \
     GWI_FAIL(error, GW_ERROR_NOT_CONNECTED, "there is no connection, or it is closing")
-#define GWI_DEFAULT(setting, value) ((setting) = (setting) ? (setting) : (value))
 
 void gwi_client_free(gw_client *client);
 

@@ -39,6 +39,8 @@ void gwi_connection_close(gwi_connection *connection)
     gwi_inbox_close(&connection->inbox);
     for (gwi_link *link; (link = gwi_list_take(&shared->requests.open));)
         gwi_request_release(GWI_OWNER(link, gwi_request, open));
+    gwi_recording_destroy(connection->recording);
+    gwi_replay_destroy(connection->replay);
     gw_encoder_destroy(connection->encoder);
     gw_decoder_destroy(connection->decoder);
     gw_layout_release(shared->send_layout);
@@ -83,6 +85,8 @@ void gwi_connection_end(gwi_connection *connection, gw_close_reason reason)
                       : attempt->state < GWI_OPEN  ? GW_CLOSE_CONNECT_FAILED
                                                    : reason;
     outcome->lasted = attempt->state == GWI_OPEN ? connection->now - attempt->opened_at : 0;
+    if (connection->recording)
+        gwi_record_closed(connection);
     if (attempt->transport)
         attempt->transport->calls->close(attempt->transport, attempt->ending == GWI_ABORT || attempt->resets);
     restore_layout(connection);
@@ -118,6 +122,10 @@ static void begin_attempt(gwi_connection *connection, gwi_shared *shared)
     connection->batch.stream_written = 0;
     connection->round_trip_us = connection->jitter_us = 0;
     shared->barrier_passed = false;
+    if (connection->recording)
+        gwi_record_dialed(connection, shared->port);
+    if (connection->replay)
+        gwi_replay_begin(connection->replay);
 }
 
 // Copies what the game asks for, and returns the orders that need work done.
@@ -200,6 +208,8 @@ static void become_open(gwi_connection *connection)
     gwi_liveness_restart(connection);
     gwi_shared_lock(connection)->peer = connection->report.peer;
     gwi_unlock(&connection->shared.mutex);
+    if (connection->recording)
+        gwi_record_opened(connection);
     gwi_connection_announce(connection, GWI_NEWS_CONNECTED);
 }
 
@@ -209,7 +219,7 @@ static void open_step(gwi_connection *connection)
     const gwi_report *report = &connection->report;
     const char *waited_for = report->waiting;
     if (!attempt->transport)
-        attempt->transport = connection->host.dial(connection);
+        attempt->transport = connection->replay ? &connection->replay->transport : connection->host.dial(connection);
     gwi_io result =
         attempt->transport ? attempt->transport->calls->open(attempt->transport, connection->now) : GWI_FAILED;
     if (result == GWI_DONE)
@@ -231,11 +241,18 @@ static uint64_t login_limit(const gwi_attempt *attempt)
     return attempt->logging_in ? attempt->step_by : GWI_NEVER;
 }
 
+// In a replay, timeouts come from the recording.
+static bool judges_timeouts(const gwi_connection *connection)
+{
+    return !connection->attempt.deaf && connection->attempt.ending < GWI_CLOSE &&
+           (!connection->replay || connection->replay->differs);
+}
+
 static void judge_timeouts(gwi_connection *connection)
 {
     const gwi_attempt *attempt = &connection->attempt;
     bool is_open = attempt->state == GWI_OPEN;
-    if (attempt->deaf || attempt->ending >= GWI_CLOSE || (is_open && !attempt->drained))
+    if (!judges_timeouts(connection) || (is_open && !attempt->drained))
         return;
     if (!gwi_pairing_expire(connection)) {
         gwi_connection_end_without_memory(connection);
@@ -257,7 +274,7 @@ static void judge_closing(gwi_connection *connection)
     bool may_leave = attempt->ending == GWI_DESTROY && attempt->write_ended && connection->now >= attempt->recent_until;
     if (connection->now < attempt->end_by && !may_leave)
         return;
-    size_t backlog = attempt->state == GWI_OPEN ? connection->host.backlog(connection) : 0;
+    size_t backlog = attempt->state == GWI_OPEN && !connection->replay ? connection->host.backlog(connection) : 0;
     if (attempt->write_ended && !backlog) {
         if (attempt->ending >= GWI_CLOSE) // after a half-close, the server's own close is waiting to be read
             GIVE_UP(connection, GW_OK, "closed by the game; the server had not closed its side in time");
@@ -276,6 +293,7 @@ static bool exchange(gwi_connection *connection)
         gwi_connection_end_without_memory(connection);
         return false;
     }
+    connection->report.deadline = GWI_NEVER;
     uint64_t written = connection->batch.stream_written;
     bool more = gwi_send_step(connection);
     if (connection->batch.stream_written != written)
@@ -305,6 +323,8 @@ bool gwi_connection_step(gwi_connection *connection, uint64_t now, uint64_t unix
         judge_timeouts(connection);
     if (attempt->state)
         judge_closing(connection);
+    if (attempt->state && connection->recording)
+        gwi_record_flush(connection);
     if (attempt->state)
         connection->has_news |= gwi_inbox_publish(&connection->inbox);
     return more && attempt->state;
@@ -325,12 +345,13 @@ uint64_t gwi_connection_deadline(const gwi_connection *connection)
     }
     if (attempt->state == GWI_OPEN) {
         next = GWI_MIN(GWI_MIN(next, attempt->shrink_at), live->next_beat);
+        next = GWI_MIN(next, connection->report.deadline);
         if (live->probing_until)
             next = GWI_MIN(next, live->probing_until);
         uint64_t silence = gwi_liveness_limit(connection), login = login_limit(attempt);
         limit = GWI_MIN(limit, GWI_MIN(silence, login));
     }
-    if (limit == GWI_NEVER || attempt->deaf || attempt->ending >= GWI_CLOSE)
+    if (limit == GWI_NEVER || !judges_timeouts(connection))
         return next;
     return GWI_MIN(next, connection->now + (limit > connection->listened ? limit - connection->listened : 0));
 }

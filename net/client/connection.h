@@ -6,6 +6,8 @@
 #include "base/thread.h"
 #include "net/client/inbox.h"
 #include "net/client/outbox.h"
+#include "net/client/record.h"
+#include "net/client/replay.h"
 #include "net/client/requests.h"
 #include "net/io/transport.h"
 
@@ -28,6 +30,8 @@ enum {
     GWI_NEWS_CONNECTED = 2,
     GWI_NEWS_WRITABLE = 4,
     GWI_NEWS_CLOSED = 8,
+    GWI_NEWS_REPLAY_DIFFERS = 16,
+    GWI_NEWS_CAPTURE_FAILED = 32,
 };
 
 // What the game asks once, and the I/O side clears.
@@ -69,6 +73,7 @@ typedef struct gwi_shared {
 
     unsigned orders;
     uint64_t start_at;
+    uint16_t port;
     gwi_ending ending;
     uint64_t end_by; // 0 until the I/O side has seen `ending`
     gwi_farewell farewell;
@@ -133,6 +138,8 @@ struct gwi_connection {
     const gw_client_desc *desc; // with its defaults filled in, and its layout as `custom_layout`
     gw_buffer_pool *blocks, *in_packets;
     gwi_host host;
+    gwi_recording *recording; // or NULL
+    gwi_replay *replay;       // or NULL; it then stands in for the host's transport
     gwi_shared shared;
 
     GWI_CACHE_GAP(before_io_side);
@@ -212,6 +219,9 @@ gw_status gwi_pairing_send(gwi_connection *connection, gwi_request *request, uin
 gwi_request *gwi_pairing_match(gwi_connection *connection, const gw_packet *packet);
 bool gwi_pairing_deliver(gwi_connection *connection, gwi_request *request, gw_packet *reply);
 bool gwi_pairing_expire(gwi_connection *connection);
+// For a replay: whether the game has made that request, and with `settled` also cancelled it; and timing it out.
+bool gwi_pairing_has_reached(gwi_connection *connection, uint64_t handle, bool settled);
+void gwi_pairing_time_out(gwi_connection *connection, uint64_t handle);
 // Settles every request that is left. They stay in the book, for the game thread to complete before the closed event.
 void gwi_pairing_abandon(gwi_connection *connection);
 

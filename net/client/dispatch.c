@@ -45,9 +45,11 @@ static void emit_reconnecting(pass *p)
     const gwi_retry *retry = &p->client->retry;
     gw_client_event event = {GW_CLIENT_RECONNECTING, .attempt = retry->count, .delay_ms = retry->delay_ms};
     gwi_url url;
-    gwi_url_parse(&url, p->client->url, false, NULL);
-    snprintf(event.address, sizeof event.address, strchr(url.host, ':') ? "[%.70s]:%u" : "%.70s:%u", url.host,
-             url.port);
+    if (gwi_url_parse(&url, p->client->url, false, NULL)) // a replay
+        snprintf(event.address, sizeof event.address, "the recording");
+    else
+        snprintf(event.address, sizeof event.address, strchr(url.host, ':') ? "[%.70s]:%u" : "%.70s:%u", url.host,
+                 url.port);
     gwi_error_set(&event.error, GW_OK, "reconnecting to %s in %u ms, attempt %u", event.address, event.delay_ms,
                   event.attempt);
     emit(p, &event);
@@ -66,6 +68,17 @@ static void emit_writable(pass *p)
 {
     gw_client_event event = event_of(p->client, GW_CLIENT_WRITABLE);
     gwi_error_set(&event.error, GW_OK, "the send queue has room again");
+    emit(p, &event);
+}
+
+static void emit_trouble(pass *p, gw_client_event_type type)
+{
+    const gwi_connection *connection = &p->client->connection;
+    gw_client_event event = event_of(p->client, type);
+    if (type == GW_CLIENT_REPLAY_DIFFERS)
+        event.error = connection->replay->difference;
+    else
+        gwi_recorder_status(connection->recording->recorder, &event.error);
     emit(p, &event);
 }
 
@@ -238,6 +251,10 @@ static void dispatch(pass *p)
         emit_reconnecting(p);
     if (take_news(p, news, GWI_NEWS_CONNECTED))
         emit_connected(p);
+    if (take_news(p, news, GWI_NEWS_REPLAY_DIFFERS))
+        emit_trouble(p, GW_CLIENT_REPLAY_DIFFERS);
+    if (take_news(p, news, GWI_NEWS_CAPTURE_FAILED))
+        emit_trouble(p, GW_CLIENT_CAPTURE_FAILED);
     if (take_news(p, news, GWI_NEWS_WRITABLE) && !p->client->closing && !(news & GWI_NEWS_CLOSED))
         emit_writable(p);
     if (dispatch_packets(p, end) && news & GWI_NEWS_CLOSED && complete_abandoned(p) &&

@@ -95,7 +95,7 @@ uint64_t gwi_liveness_limit(const gwi_connection *connection)
 {
     const gw_heartbeat_desc *heartbeat = connection->heartbeat;
     const gwi_liveness *live = &connection->attempt.liveness;
-    if (!heartbeat || heartbeat->timeout_ms == GW_FOREVER)
+    if (!heartbeat || heartbeat->timeout_ms == GW_FOREVER || connection->replay)
         return GWI_NEVER;
     uint64_t timeout = heartbeat->timeout_ms * GWI_MS, interval = heartbeat->interval_ms * GWI_MS;
     if (heartbeat->answer)

@@ -33,6 +33,10 @@ static bool announce(gwi_connection *connection, gwi_request *request)
     const gw_packet *reply = request->reply.packet;
     gwi_timer_set(&pairing->timers, &request->timer, GWI_NEVER);
     request->reply.was_sent = request->wire_end != 0;
+    gw_status status = request->reply.status;
+    if (connection->recording && (status == GW_ERROR_TIMEOUT || status == GW_ERROR_CANCELLED))
+        gwi_record_request(connection, status == GW_ERROR_TIMEOUT ? GWI_TIMED_OUT : GWI_CANCELLED,
+                           request->reply.handle);
     // A number that will not come round again needs no guard against a late reply.
     const gwi_field *field = gwi_encoder_format(connection->encoder)->request;
     if (request->paired.next && request->by == GWI_BY_FIELD && field && gwi_field_limit(field) >= INT32_MAX)
@@ -133,6 +137,24 @@ bool gwi_pairing_expire(gwi_connection *connection)
             return false;
     }
     return true;
+}
+
+bool gwi_pairing_has_reached(gwi_connection *connection, uint64_t handle, bool settled)
+{
+    const gwi_request_book *book = &gwi_shared_lock(connection)->requests;
+    const gwi_request *request = gwi_book_find(book, handle);
+    bool reached = handle <= book->last_handle && (!settled || !request || request->announced);
+    gwi_unlock(&connection->shared.mutex);
+    return reached;
+}
+
+void gwi_pairing_time_out(gwi_connection *connection, uint64_t handle)
+{
+    gwi_request *request = gwi_book_find(&gwi_shared_lock(connection)->requests, handle);
+    request = request && !request->settled ? request : NULL; // one that is not settled cannot go away
+    gwi_unlock(&connection->shared.mutex);
+    if (request && settle(connection, request, GW_ERROR_TIMEOUT))
+        announce(connection, request); // without memory, it completes when the connection ends
 }
 
 void gwi_pairing_abandon(gwi_connection *connection)

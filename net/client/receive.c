@@ -37,6 +37,8 @@ static bool take_decoding_orders(gwi_connection *connection)
     gwi_unlock(&shared->mutex);
     if (!layout)
         return true;
+    if (connection->recording)
+        gwi_record_layout(connection, GWI_RECEIVE_LAYOUT, layout);
     gw_decoder_set_layout(connection->decoder, layout);
     gwi_codec_expect_messages(&connection->decoder->codec);
     attempt->undecoded = true;
@@ -134,6 +136,8 @@ static gw_status decode(gwi_connection *connection)
                                  &connection->report.error);
         bool inflating = gwi_decoder_is_busy(decoder);
         work += inflating ? REWRITTEN_BYTES_PER_STEP : decoder->rewritten ? gw_buffer_capacity(decoder->rewritten) : 0;
+        if (connection->recording && scan.count)
+            gwi_record_received(connection, packets, scan.count, inbox->block + inbox->decoded, scan.used);
         inbox->decoded += scan.used;
         attempt->needed = scan.needed;
         attempt->undecoded = scan.used < left && (scan.count == scan.capacity || decoder->rewritten || inflating);
@@ -164,6 +168,10 @@ static bool stream_ended(gwi_connection *connection, gwi_io result)
     const gwi_attempt *attempt = &connection->attempt;
     gwi_report *report = &connection->report;
     gw_error *error = &report->error, cut;
+    if (connection->replay && !attempt->write_failed) {
+        gwi_replay_end(connection->replay);
+        return false;
+    }
     bool clean = result == GWI_END && (!attempt->write_failed || report->websocket_code);
     gw_close_reason reason =
         clean ? GW_CLOSE_BY_SERVER

@@ -75,10 +75,16 @@ static gw_status cancel(gwi_request_book *book, gwi_request *request)
     return GW_OK;
 }
 
-gw_status gwi_book_cancel(gwi_request_book *book, uint64_t handle)
+gwi_request *gwi_book_find(const gwi_request_book *book, uint64_t handle)
 {
     const handle_entry *entry = gwi_map_find(&book->handles, handle);
-    return entry ? cancel(book, entry->request) : GW_ERROR_NOT_FOUND;
+    return entry ? entry->request : NULL;
+}
+
+gw_status gwi_book_cancel(gwi_request_book *book, uint64_t handle)
+{
+    gwi_request *request = gwi_book_find(book, handle);
+    return request ? cancel(book, request) : GW_ERROR_NOT_FOUND;
 }
 
 void gwi_book_supersede(gwi_request_book *book, gwi_request *request)

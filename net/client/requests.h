@@ -77,6 +77,7 @@ gw_status gwi_book_add(gwi_request_book *book, gwi_request *request, bool exclus
 void gwi_book_supersede(gwi_request_book *book, gwi_request *request);
 // The caller takes over the book's hold.
 void gwi_book_remove(gwi_request_book *book, gwi_request *request);
+gwi_request *gwi_book_find(const gwi_request_book *book, uint64_t handle);
 gw_status gwi_book_cancel(gwi_request_book *book, uint64_t handle);
 
 #endif

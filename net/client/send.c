@@ -42,8 +42,20 @@ static void finish_record(gwi_connection *connection, gwi_records *records)
     gwi_records_remove_first(records);
 }
 
-static gw_status encode(gwi_connection *connection, const gwi_draft *draft, bool counted)
+static void witness(gwi_connection *connection, const gwi_record *given, size_t start)
 {
+    const gw_writer *bytes = &connection->batch.bytes;
+    gwi_draft packet = given ? gwi_record_draft(given) : (gwi_draft){0};
+    if (connection->recording)
+        gwi_record_sent(connection, given ? &packet : NULL, bytes->data + start, bytes->size - start);
+    if (connection->replay && given)
+        gwi_replay_sent(connection->replay, &packet);
+}
+
+// `given` is the packet as the game queued it, or NULL for one of our own.
+static gw_status encode(gwi_connection *connection, const gwi_draft *draft, const gwi_record *given)
+{
+    bool counted = given;
     gwi_batch *batch = &connection->batch;
     gwi_transport *transport = connection->attempt.transport;
     gw_error *error = &connection->report.error;
@@ -52,6 +64,8 @@ static gw_status encode(gwi_connection *connection, const gwi_draft *draft, bool
     gw_status status = counted && !end
                            ? GWI_FAIL_MEMORY(error)
                            : gwi_encoder_write(connection->encoder, draft, connection->unix_ms, &batch->bytes, error);
+    if (GWI_UNLIKELY(connection->recording || connection->replay) && !status)
+        witness(connection, given, start);
     if (!status && transport->calls->wrap) {
         transport->calls->wrap(transport, &batch->bytes, start);
         if (batch->bytes.status)
@@ -67,15 +81,16 @@ static gw_status encode(gwi_connection *connection, const gwi_draft *draft, bool
     return GW_OK;
 }
 
-static gw_status encode_request(gwi_connection *connection, gwi_request *request, gwi_draft *draft)
+static gw_status encode_request(gwi_connection *connection, const gwi_record *record, gwi_draft *draft)
 {
+    gwi_request *request = record->asked;
     gw_status status = gwi_pairing_send(connection, request, &draft->request);
     if (status == GW_ERROR_CANCELLED) {
         gwi_shared_lock(connection)->queued_packets--;
         gwi_unlock(&connection->shared.mutex);
         return GW_OK;
     }
-    status = status ? GWI_FAIL_MEMORY(&connection->report.error) : encode(connection, draft, true);
+    status = status ? GWI_FAIL_MEMORY(&connection->report.error) : encode(connection, draft, record);
     if (!status)
         request->wire_end = connection->batch.stream_written + connection->batch.bytes.size;
     return status;
@@ -121,11 +136,13 @@ static gw_status encode_records(gwi_connection *connection)
         gwi_draft draft = gwi_record_draft(record);
         if (draft.size > GWI_DEFLATE_SLICE && gwi_format_deflates(format, &draft) && !deflate_slice(connection, &draft))
             break;
-        gw_status status = record->kind == GWI_RECORD_PACKET    ? encode(connection, &draft, true)
-                           : record->kind == GWI_RECORD_REQUEST ? encode_request(connection, record->asked, &draft)
+        gw_status status = record->kind == GWI_RECORD_PACKET    ? encode(connection, &draft, record)
+                           : record->kind == GWI_RECORD_REQUEST ? encode_request(connection, record, &draft)
                                                                 : GW_OK;
         if (status)
             return status;
+        if (record->kind == GWI_RECORD_LAYOUT && connection->recording)
+            gwi_record_layout(connection, GWI_SEND_LAYOUT, record->layout);
         batch->cost += cost;
         if (batch->latest || draft.is_final)
             gwi_batch_end_packet(batch);
@@ -150,7 +167,7 @@ static gw_status fill_batch(gwi_connection *connection)
     }
     for (; connection->own.first; gwi_records_remove_first(&connection->own)) {
         gwi_draft draft = gwi_record_draft(gwi_records_first(&connection->own));
-        gw_status status = encode(connection, &draft, false);
+        gw_status status = encode(connection, &draft, NULL);
         if (status)
             return status;
     }

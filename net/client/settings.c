@@ -161,3 +161,32 @@ gw_status gw_client_set_headers(gw_client *client, const char *const *lines, gw_
     gwi_unlock(&client->connection.shared.mutex);
     return status;
 }
+
+gw_status gw_client_set_network_sized(size_t desc_size, gw_client *client, const gw_network_desc *desc, gw_error *error)
+{
+    gw_network_desc network;
+    gw_status status = gwi_desc_copy(&network, sizeof network, desc, desc_size, error);
+    if (status || (status = gwi_network_resolve(&network, error)))
+        return status;
+    gwi_shared_lock(&client->connection);
+    client->network = network;
+    atomic_store(&client->has_new_network, true);
+    gwi_unlock(&client->connection.shared.mutex);
+    gwi_task_wake(&client->task);
+    return GW_OK;
+}
+
+void gw_client_step_replay(gw_client *client)
+{
+    if (!client->connection.replay)
+        return;
+    atomic_fetch_add(&client->connection.replay->steps, 1);
+    gwi_task_wake(&client->task);
+}
+
+gw_status gw_client_save_capture(gw_client *client, const char *path, gw_error *error)
+{
+    if (!client->desc.flight_recorder_ms)
+        return GWI_FAIL(error, GW_ERROR_STATE, "there is no flight recorder; set flight_recorder_ms in gw_client_desc");
+    return gwi_recorder_save(client->connection.recording->recorder, path, error);
+}

@@ -75,3 +75,16 @@ gw_status gwi_checksum_write(gwi_codec *codec, const gwi_field *field, const uin
     }
     return GW_OK;
 }
+
+gw_status gwi_checksums_write(gwi_codec *codec, const gwi_format *format, const gwi_offsets *offsets, size_t body_size,
+                              uint32_t command, uint8_t *frame)
+{
+    gw_status status = GW_OK;
+    for (size_t i = 0; i < format->checksum_count && !status; i++) {
+        const gwi_field *field = &format->fields[format->checksums[i]];
+        status = gwi_checksum_write(codec, field, frame + gwi_position(format, offsets, field->first, body_size),
+                                    gwi_range_size(format, offsets, field, body_size), command,
+                                    frame + gwi_position(format, offsets, format->checksums[i], body_size));
+    }
+    return status;
+}

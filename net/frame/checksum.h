@@ -19,6 +19,9 @@ GWI_INLINE uint64_t gwi_checksum_built_in(gwi_algorithm algorithm, const uint8_t
 // Writes the field's checksum of `bytes` to `to`, as it stands on the wire.
 gw_status gwi_checksum_write(gwi_codec *codec, const gwi_field *field, const uint8_t *bytes, size_t size,
                              uint32_t command, uint8_t *to);
+// Writes all the checksums of an unmasked frame.
+gw_status gwi_checksums_write(gwi_codec *codec, const gwi_format *format, const gwi_offsets *offsets, size_t body_size,
+                              uint32_t command, uint8_t *frame);
 void gwi_checksum_forget_key(gwi_codec *codec);
 
 #endif

@@ -206,18 +206,10 @@ gw_status gwi_format_check(const gwi_format *format, const gwi_draft *packet, gw
 static gw_status seal(gw_encoder *encoder, const gwi_offsets *offsets, const gwi_draft *packet, uint8_t *bytes)
 {
     const gwi_format *format = encoder->codec.format;
-    for (size_t i = 0; i < format->checksum_count; i++) {
-        const gwi_field *field = &format->fields[format->checksums[i]];
-        gw_status status = gwi_checksum_write(
-            &encoder->codec, field, bytes + gwi_position(format, offsets, field->first, packet->size),
-            gwi_range_size(format, offsets, field, packet->size), packet->command,
-            bytes + gwi_position(format, offsets, format->checksums[i], packet->size));
-        if (status)
-            return status;
-    }
+    gw_status status = gwi_checksums_write(&encoder->codec, format, offsets, packet->size, packet->command, bytes);
     if (format->xor_size)
         gwi_format_xor(format, bytes, offsets->of[format->count] + packet->size);
-    return GW_OK;
+    return status;
 }
 
 static gw_status write_frame(gw_encoder *encoder, const gwi_draft *packet, gw_writer *out, gw_error *error)

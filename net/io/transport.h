@@ -34,7 +34,7 @@ typedef struct gwi_report {
     gw_error error; // after GWI_END, the peer's parting words if it had any
     int os_error;
     uint16_t websocket_code;
-    uint64_t deadline;   // while opening: when to call again anyway
+    uint64_t deadline;   // when to open or read again anyway
     const char *waiting; // while opening: for what
     gwi_greeting peer;
 } gwi_report;

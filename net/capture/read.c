@@ -1,0 +1,175 @@
+#include "base/error.h"
+#include "base/system.h"
+#include "net/capture/pcapng.h"
+#include "net/frame/text.h"
+#include <errno.h>
+#include <stdlib.h>
+
+static gw_text take_word(gw_text *rest)
+{
+    const char *space = memchr(rest->data, ' ', rest->size);
+    gw_text word = {rest->data, space ? (size_t)(space - rest->data) : rest->size};
+    size_t taken = word.size + (space != NULL);
+    *rest = (gw_text){rest->data + taken, rest->size - taken};
+    return word;
+}
+
+static uint64_t take_number(gw_text *rest)
+{
+    gw_text digits = take_word(rest);
+    uint64_t number = 0;
+    for (size_t i = 0; i < digits.size; i++)
+        number = number * 10 + gwi_digit(digits.data[i]);
+    return number;
+}
+
+void gwi_ending_note_read(gwi_ending_note *note, gw_text text)
+{
+    gwi_report *report = &note->report;
+    uint64_t reason = take_number(&text);
+    note->reason = reason >= GW_CLOSE_LOCAL && reason <= GW_CLOSE_PROTOCOL ? (gw_close_reason)reason : GW_CLOSE_LOST;
+    report->error.status = (gw_status)(take_number(&text) & 0xff);
+    report->os_error = (int)(take_number(&text) & INT32_MAX);
+    report->websocket_code = (uint16_t)take_number(&text);
+    note->unsent = (size_t)take_number(&text);
+    gwi_text_printable(take_word(&text), report->peer.address, sizeof report->peer.address);
+    gwi_text_printable(text, report->error.message, sizeof report->error.message);
+}
+
+static gw_text find_comment(gw_reader options)
+{
+    while (options.left) {
+        uint16_t code = gw_read_u16le(&options), size = gw_read_u16le(&options);
+        gw_text value = gw_read_text(&options, size);
+        gw_read_bytes(&options, (4U - size % 4) % 4);
+        if (code == GWI_COMMENT_OPTION)
+            return value;
+    }
+    return gwi_text("");
+}
+
+// Sets the reader's status if the block is not whole.
+static uint32_t take_block(gw_reader *file, gw_reader *body)
+{
+    uint32_t type = gw_read_u32le(file), size = gw_read_u32le(file);
+    gw_text bytes = gw_read_text(file, size >= 12 && size % 4 == 0 ? size - 12 : UINT64_MAX);
+    if (gw_read_u32le(file) != size && !file->status)
+        file->status = GW_ERROR_CORRUPT;
+    *body = gw_reader_of(bytes.data, bytes.size);
+    return type;
+}
+
+static gw_status check_head(gw_reader *file, gw_error *error)
+{
+    gw_reader body;
+    bool is_pcapng = take_block(file, &body) == GWI_SECTION_BLOCK && gw_read_u32le(&body) == GWI_BYTE_ORDER_MAGIC;
+    gw_read_bytes(&body, 12);
+    gw_text mark = find_comment(body);
+    if (!is_pcapng || mark.size <= strlen(GWI_CAPTURE_MARK) ||
+        memcmp(mark.data, GWI_CAPTURE_MARK, strlen(GWI_CAPTURE_MARK)) != 0)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX,
+                        "this is not a capture made by gamewire; `gamewire replay --save` converts tcpdump's");
+    take_word(&mark);
+    take_word(&mark);
+    if (take_number(&mark) > GWI_CAPTURE_VERSION)
+        return GWI_FAIL(error, GW_ERROR_UNSUPPORTED, "a newer gamewire than %s made this capture", gw_version());
+    return GW_OK;
+}
+
+// Adds a segment to the moment, and returns whether that is whole. A moment's segments are joined where they lie.
+static bool take_segment(gw_reader *block, gwi_moment *moment)
+{
+    gw_read_u32le(block);
+    moment->unix_ns = (uint64_t)gw_read_u32le(block) << 32;
+    moment->unix_ns |= gw_read_u32le(block);
+    uint32_t size = gw_read_u32le(block);
+    gw_read_bytes(block, 4 + 12);
+    uint32_t from = gw_read_u32be(block), to = gw_read_u32be(block);
+    gw_read_bytes(block, 13);
+    bool is_last = gw_read_u8(block) & GWI_TCP_PUSH;
+    gw_read_bytes(block, 6);
+    gw_text bytes = gw_read_text(block, (uint64_t)size - GWI_TCP_IP_SIZE);
+    gw_read_bytes(block, (4U - size % 4) % 4);
+    if (block->status)
+        return false;
+    moment->connection = (from == GWI_SERVER_ADDRESS ? to : from) - GWI_CLIENT_NETWORK;
+    if (moment->bytes.data)
+        memmove((char *)moment->bytes.data + moment->bytes.size, bytes.data, bytes.size);
+    moment->bytes = (gw_text){moment->bytes.data ? moment->bytes.data : bytes.data, moment->bytes.size + bytes.size};
+    moment->text = find_comment(*block);
+    gw_text word = take_word(&moment->text);
+    // Any other comment is a person's own.
+    moment->what = from == GWI_SERVER_ADDRESS && moment->bytes.size ? GWI_RECEIVED : GWI_HAPPENINGS;
+    for (gwi_happening what = 0; what < GWI_HAPPENINGS && moment->what != GWI_RECEIVED; what++)
+        if (word.size && gwi_text_is(word, gwi_happening_word(what)))
+            moment->what = what;
+    moment->number = take_number(&moment->text);
+    moment->detail = (uint32_t)take_number(&moment->text);
+    return is_last;
+}
+
+static int compare_moments(const void *left, const void *right)
+{
+    const gwi_moment *a = left, *b = right;
+    return a->connection != b->connection ? (a->connection < b->connection ? -1 : 1)
+                                          : (a->order > b->order) - (a->order < b->order);
+}
+
+gw_status gwi_capture_parse(gwi_capture *capture, gw_error *error)
+{
+    gw_reader file = gw_reader_of(capture->file.data, capture->file.size), block;
+    gw_status status = check_head(&file, error);
+    gwi_moment moment = {0};
+    size_t count = 0;
+    capture->list = gw_writer_from(capture->file.pool);
+    while (!status && file.left) {
+        size_t offset = capture->file.size - file.left;
+        bool is_packet = take_block(&file, &block) == GWI_PACKET_BLOCK && !file.status;
+        if (is_packet && take_segment(&block, &moment)) {
+            moment.order = count;
+            count += moment.what != GWI_HAPPENINGS;
+            gw_write_bytes(&capture->list, &moment, moment.what != GWI_HAPPENINGS ? sizeof moment : 0);
+            moment = (gwi_moment){0};
+        }
+        if (file.status == GW_ERROR_CORRUPT || block.status)
+            return GWI_FAIL(error, GW_ERROR_CORRUPT, "the capture's record at byte %zu is damaged", offset);
+    }
+    if (status || capture->list.status)
+        return status ? status : GWI_FAIL_MEMORY(error);
+    capture->was_cut = file.status || moment.bytes.data;
+    if (count) {
+        qsort(capture->list.data, count, sizeof moment, compare_moments);
+        capture->moments = (const gwi_moment *)(void *)capture->list.data;
+        capture->end = capture->moments + count;
+    }
+    return GW_OK;
+}
+
+gw_status gwi_capture_load(gwi_capture *capture, const char *path, gw_buffer_pool *pool, gw_error *error)
+{
+    *capture = (gwi_capture){gw_writer_from(pool)};
+    FILE *file = fopen(path, "rb");
+    long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    uint8_t *bytes = size >= 0 && size <= GWI_CAPTURE_LIMIT ? gw_write_space(&capture->file, (size_t)size) : NULL;
+    gw_status status = GW_OK;
+    if (size < 0 || (bytes && (fseek(file, 0, SEEK_SET) != 0 || fread(bytes, 1, (size_t)size, file) != (size_t)size)))
+        status = GWI_FAIL(error, errno == ENOENT ? GW_ERROR_NOT_FOUND : GW_ERROR_SYSTEM, "cannot read %s: %s", path,
+                          gwi_os_error(errno).text);
+    else if (size > GWI_CAPTURE_LIMIT)
+        status = GWI_FAIL(error, GW_ERROR_TOO_LARGE, "%s is not a file of up to 1 GiB, the limit for a capture", path);
+    else if (!bytes)
+        status = GWI_FAIL_MEMORY(error);
+    if (file)
+        fclose(file);
+    gw_error problem;
+    if (!status && gwi_capture_parse(capture, &problem))
+        return GWI_FAIL(error, problem.status, "%s: %s", path, problem.message);
+    return status;
+}
+
+void gwi_capture_release(gwi_capture *capture)
+{
+    gw_writer_release(&capture->file);
+    gw_writer_release(&capture->list);
+    capture->moments = capture->end = NULL;
+}

@@ -1,0 +1,282 @@
+#include "base/error.h"
+#include "net/client/connection.h"
+#include "net/frame/text.h"
+#include <stdio.h>
+
+// How much later than in the recording the game may act before it counts as not doing so.
+#define PATIENCE (2000 * GWI_MS)
+
+static bool is_send(const gwi_moment *moment)
+{
+    return moment->what == GWI_SENT || moment->what == GWI_BLANKED;
+}
+
+// From here on the rest plays by the clock alone, and requests time out by themselves.
+#define DIFFER(replay, ...)                                                                           \
+    ((replay)->differs = true, gwi_error_set(&(replay)->difference, GW_ERROR_DIFFERENT, __VA_ARGS__), \
+     gwi_connection_announce((replay)->connection, GWI_NEWS_REPLAY_DIFFERS))
+
+static uint64_t due_time(const gwi_replay *replay, const gwi_moment *moment, double speed)
+{
+    double gap = moment->unix_ns > replay->recorded_anchor && speed > 0
+                     ? (double)(moment->unix_ns - replay->recorded_anchor) / speed
+                     : 0;
+    return replay->anchor + (uint64_t)GWI_MIN(gap, 1e18);
+}
+
+static void anchor_at(gwi_replay *replay, const gwi_moment *moment)
+{
+    replay->anchor = replay->connection->now;
+    replay->recorded_anchor = moment->unix_ns;
+}
+
+static bool wait_until(gwi_replay *replay, uint64_t time)
+{
+    bool must_wait = replay->connection->now < time;
+    replay->transport.report->deadline = must_wait ? time : GWI_NEVER;
+    return must_wait;
+}
+
+// The game's timers run in real time at any speed, and a game that has not yet polled, as at a breakpoint, is not late.
+static bool wait_for_game(gwi_replay *replay)
+{
+    gwi_connection *connection = replay->connection;
+    bool is_behind = atomic_load(&connection->inbox.read_items) != connection->inbox.writer.items ||
+                     atomic_load(&connection->news) || (replay->stepwise && !atomic_load(&replay->steps));
+    if (!replay->patient_until || is_behind) {
+        uint64_t before = replay->next[-1].unix_ns;
+        replay->patient_until = connection->now + PATIENCE +
+                                GWI_MIN(replay->next->unix_ns - GWI_MIN(before, replay->next->unix_ns), UINT64_MAX / 4);
+    }
+    return !connection->attempt.write_ended && wait_until(replay, replay->patient_until);
+}
+
+static const gwi_moment *find_ending(const gwi_replay *replay, gwi_ending_note *note)
+{
+    const gwi_moment *last = replay->end - 1;
+    *note = (gwi_ending_note){GW_CLOSE_LOST, .report.peer = replay->transport.report->peer};
+    if (last->what == GWI_CLOSED)
+        gwi_ending_note_read(note, last->text);
+    else
+        gwi_error_set(&note->report.error, GW_ERROR_TRUNCATED, "the capture ends here, with the connection still open");
+    return last;
+}
+
+// Whether the next moment is something that the game did then, and has not done yet.
+static bool is_owed(gwi_replay *replay)
+{
+    const gwi_moment *moment = replay->next;
+    gwi_ending_note note;
+    if (is_send(moment))
+        return moment >= replay->expected;
+    if (moment->what == GWI_CLOSED)
+        return find_ending(replay, &note) && note.reason == GW_CLOSE_LOCAL;
+    return (moment->what == GWI_CANCELLED || moment->what == GWI_TIMED_OUT) &&
+           !gwi_pairing_has_reached(replay->connection, moment->number, moment->what == GWI_CANCELLED);
+}
+
+// Whether the next moment must wait, for the game or for its time.
+static bool is_held(gwi_replay *replay)
+{
+    const gwi_moment *moment = replay->next;
+    if (!replay->differs && is_owed(replay)) {
+        if (wait_for_game(replay))
+            return true;
+        if (is_send(moment))
+            DIFFER(replay, "the game did not make send %zu of this connection, which was command %u", replay->sends + 1,
+                   (unsigned)moment->number);
+        else if (moment->what != GWI_CLOSED)
+            DIFFER(replay, "the game did not %s request %u", moment->what == GWI_CANCELLED ? "cancel" : "make",
+                   (unsigned)moment->number);
+    }
+    if (replay->patient_until && replay->connection->now > due_time(replay, moment, replay->speed))
+        anchor_at(replay, moment); // the game was late, so all that follows is too
+    replay->patient_until = 0;
+    bool is_seen = moment->what == GWI_RECEIVED || moment->what == GWI_TIMED_OUT || moment->what == GWI_CLOSED;
+    if (!is_seen || replay->played_bytes)
+        return false;
+    if (!replay->stepwise)
+        return wait_until(replay, due_time(replay, moment, replay->speed));
+    bool has_step = atomic_load(&replay->steps) > 0;
+    atomic_fetch_sub(&replay->steps, has_step);
+    return !has_step;
+}
+
+static gwi_io replay_read(gwi_transport *transport, uint8_t *bytes, size_t capacity, size_t *size)
+{
+    gwi_replay *replay = (gwi_replay *)transport;
+    *size = 0;
+    for (; replay->next < replay->end && replay->connection->attempt.ending < GWI_CLOSE; replay->next++) {
+        const gwi_moment *moment = replay->next;
+        if (is_held(replay))
+            return GWI_AGAIN;
+        if (moment->what == GWI_TIMED_OUT && !replay->differs)
+            gwi_pairing_time_out(replay->connection, moment->number);
+        if (moment->what != GWI_RECEIVED)
+            continue;
+        *size = GWI_MIN(capacity, moment->bytes.size - replay->played_bytes);
+        memcpy(bytes, moment->bytes.data + replay->played_bytes, *size);
+        replay->played_bytes = (replay->played_bytes + *size) % moment->bytes.size;
+        replay->next += !replay->played_bytes;
+        return GWI_DONE;
+    }
+    return GWI_END;
+}
+
+static gwi_io replay_open(gwi_transport *transport, uint64_t now)
+{
+    (void)now;
+    gwi_replay *replay = (gwi_replay *)transport;
+    gwi_report *report = transport->report;
+    report->waiting = "the recording";
+    if (replay->next == replay->end) {
+        gwi_error_set(&report->error, GW_ERROR_NOT_FOUND, "the capture has no further connection");
+        return GWI_FAILED;
+    }
+    const gwi_moment *opened = replay->next;
+    while (opened < replay->end - 1 && opened->what != GWI_OPENED)
+        opened++;
+    if (opened->what != GWI_OPENED) {
+        gwi_ending_note note;
+        find_ending(replay, &note);
+        *report = note.report;
+        return GWI_FAILED;
+    }
+    gw_reader words = gw_reader_of(opened->text.data, opened->text.size);
+    const char *space = memchr(words.next, ' ', words.left);
+    gwi_text_printable(gw_read_text(&words, space ? (size_t)(space - opened->text.data) : words.left),
+                       report->peer.address, sizeof report->peer.address);
+    gw_read_bytes(&words, space != NULL);
+    gwi_text_printable(gw_read_text(&words, words.left), report->peer.protocol, sizeof report->peer.protocol);
+    report->peer.resumed = opened->number;
+    replay->next = opened + 1;
+    anchor_at(replay, opened);
+    return GWI_DONE;
+}
+
+static gwi_io replay_write(gwi_transport *transport, const uint8_t *bytes, size_t size, size_t *written)
+{
+    (void)transport, (void)bytes;
+    *written = size;
+    return GWI_DONE;
+}
+
+static gwi_io replay_half_close(gwi_transport *transport, const gwi_farewell *farewell)
+{
+    (void)transport, (void)farewell;
+    return GWI_DONE;
+}
+
+static void replay_close(gwi_transport *transport, bool reset)
+{
+    (void)transport, (void)reset;
+}
+
+const gwi_moment *gwi_replay_upcoming(const gwi_replay *replay)
+{
+    return replay->end != replay->capture.end ? replay->end : NULL;
+}
+
+void gwi_replay_begin(gwi_replay *replay)
+{
+    replay->next = replay->expected = replay->end;
+    while (replay->end != replay->capture.end && replay->end->connection == replay->next->connection)
+        replay->end++;
+    replay->played_bytes = replay->sends = replay->patient_until = 0;
+}
+
+void gwi_replay_sent(gwi_replay *replay, const gwi_draft *packet)
+{
+    if (replay->differs)
+        return;
+    while (replay->expected < replay->end && !is_send(replay->expected))
+        replay->expected++;
+    const gwi_moment *recorded = replay->expected;
+    size_t number = ++replay->sends;
+    if (recorded == replay->end) {
+        // One that raced with the end of the recorded connection may well have been made then too.
+        gwi_ending_note note;
+        bool had_time = replay->next < find_ending(replay, &note) || note.reason == GW_CLOSE_LOCAL;
+        if (had_time && !note.unsent)
+            DIFFER(replay, "send %zu of this connection is command %u, and the recording has no more", number,
+                   packet->command);
+        return;
+    }
+    replay->expected++;
+    if (packet->command != recorded->number)
+        DIFFER(replay, "send %zu of this connection is command %u, and was command %u", number, packet->command,
+               (unsigned)recorded->number);
+    else if (recorded->what == GWI_SENT && gwi_body_checksum(packet) != recorded->detail)
+        DIFFER(replay, "send %zu of this connection, command %u, has another body than was recorded", number,
+               packet->command);
+}
+
+void gwi_replay_end(gwi_replay *replay)
+{
+    gwi_connection *connection = replay->connection;
+    gwi_ending_note note;
+    find_ending(replay, &note);
+    if (connection->attempt.ending >= GWI_CLOSE && note.reason != GW_CLOSE_LOCAL) {
+        gwi_error_set(&connection->report.error, GW_OK, "closed by the game");
+    } else {
+        connection->report = note.report;
+        connection->outcome.unsent = note.unsent;
+    }
+    gwi_connection_end(connection, note.reason);
+}
+
+static gw_status parse_pace(gwi_replay *replay, const char *query, gw_error *error)
+{
+    replay->speed = 1;
+    replay->stepwise = query && strcmp(query, "?step") == 0;
+    if (!query || replay->stepwise)
+        return GW_OK;
+    const char *at = query + strlen("?speed=");
+    if (strcmp(at, "max") == 0) {
+        replay->speed = 0;
+        return GW_OK;
+    }
+    // By hand, since strtod wants the locale's own decimal mark.
+    replay->speed = 0;
+    for (double unit = 1, shift = 10; gwi_digit(*at) < 10 || (*at == '.' && shift > 1); at++) {
+        unit /= shift > 1 ? 1 : 10;
+        if (*at == '.')
+            shift = 1;
+        else
+            replay->speed = replay->speed * shift + gwi_digit(*at) * unit;
+    }
+    return *at || replay->speed <= 0
+               ? GWI_FAIL(error, GW_ERROR_ARGUMENT, "a replay's speed is a number above 0, or max")
+               : GW_OK;
+}
+
+gwi_replay *gwi_replay_create(gwi_connection *connection, const char *url, gw_error *error)
+{
+    static const gwi_transport_calls calls = {replay_open, replay_read, replay_write, replay_half_close, replay_close};
+    gwi_replay *replay = gw_buffer_acquire(connection->blocks, sizeof *replay + strlen(url) + 1);
+    if (!replay) {
+        (void)GWI_FAIL_MEMORY(error);
+        return NULL;
+    }
+    *replay = (gwi_replay){{&calls, &connection->report}, connection};
+    char *path = (char *)memcpy(replay->url, url, strlen(url) + 1) + strlen("replay://"), *query = strrchr(path, '?');
+    query = query && (strcmp(query, "?step") == 0 || strncmp(query, "?speed=", 7) == 0) ? query : NULL;
+    gw_status status = parse_pace(replay, query, error);
+    if (query)
+        *query = 0;
+    status = status ? status : gwi_capture_load(&replay->capture, path, connection->blocks, error);
+    if (query)
+        *query = '?';
+    replay->end = replay->capture.moments;
+    if (!status)
+        return replay;
+    gwi_replay_destroy(replay);
+    return NULL;
+}
+
+void gwi_replay_destroy(gwi_replay *replay)
+{
+    if (replay)
+        gwi_capture_release(&replay->capture);
+    gw_buffer_release(replay);
+}
