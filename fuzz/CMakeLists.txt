@@ -14,3 +14,5 @@ foreach(name csv file json schema xlsx xml)
     gamewire_fuzzer(table_${name} table_walk.c LINK gamewire::config_compiler)
 endforeach()
 target_link_libraries(fuzz_table_xlsx PRIVATE ${GAMEWIRE_ZIP})
+gamewire_fuzzer(capture ../tests/net/wire.c ../tools/capture/recording.c ../tools/capture/streams.c ../tools/capture/tap.c
+                LINK gamewire::net gamewire::io gamewire::net)

@@ -1,6 +1,6 @@
 # Sockets, the reactor, the transports and capture files, which the tools use too.
 gamewire_library(io STATIC
-    capture/read.c capture/recorder.c capture/write.c io/shaper.c
+    capture/read.c capture/recorder.c capture/write.c io/listener.c io/shaper.c
     io/dialer.c io/reactor.c io/resolver.c io/tcp.c io/timers.c io/url.c io/posix/epoll.c io/posix/socket.c)
 target_link_libraries(gamewire_io PUBLIC gamewire::support gamewire::pool)
 

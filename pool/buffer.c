@@ -14,6 +14,7 @@ typedef union header {
         gw_buffer_pool *pool;
         union header *next;
         size_t shelf;
+        bool is_idle;
     };
     char aligned[32];
 } header;
@@ -135,6 +136,7 @@ void *gw_buffer_acquire(gw_buffer_pool *pool, size_t size)
     if (buffer) {
         from->idle = buffer->next;
         from->count--;
+        buffer->is_idle = false;
         from->unused = GWI_MIN(from->unused, from->count);
         pool->stats.idle--;
         count_live(pool);
@@ -158,6 +160,9 @@ void gw_buffer_release(void *buffer)
     header *released = (header *)buffer - 1;
     gw_buffer_pool *pool = released->pool;
     shelf *to = &pool->shelves[released->shelf];
+    if (released->is_idle) // a second release would give it to two owners
+        return;
+    released->is_idle = true;
     GWI_POISON(buffer, shelf_capacity(released->shelf));
     gwi_lock(&pool->mutex);
     released->next = to->idle;

@@ -1,5 +1,6 @@
 #include "tools/cli.h"
 
+#include "base/system.h"
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -129,4 +130,24 @@ int cli_parse(const cli_syntax *syntax, int argc, char **argv)
     if (operands > syntax->most_operands)
         exit(cli_fail(CLI_USAGE, "unexpected \"%s\"; see %s --help", argv[syntax->most_operands], syntax->command));
     return operands;
+}
+
+enum {
+    TEXT_LIMIT = 64 << 20
+};
+
+char *cli_read_text(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    char *text = file ? malloc(TEXT_LIMIT + 1) : NULL; // only the pages that are filled cost memory
+    size_t size = text ? fread(text, 1, TEXT_LIMIT + 1, file) : 0;
+    if (!text || ferror(file))
+        exit(cli_fail(CLI_FAILURE, "cannot read %s: %s", path, gwi_os_error(errno).text));
+    fclose(file);
+    if (size > TEXT_LIMIT)
+        exit(cli_fail(CLI_FAILURE, "%s is over the limit of 64 MiB", path));
+    if (memchr(text, 0, size))
+        exit(cli_fail(CLI_FAILURE, "%s has NUL bytes, so it may be UTF-16; save it as UTF-8", path));
+    text[size] = 0;
+    return text;
 }

@@ -49,6 +49,9 @@ int cli_dispatch(const char *parent, const cli_command *commands, int argc, char
 // Stores the options, moves the operands to the front of argv and returns their count. Exits on wrong usage or --help.
 int cli_parse(const cli_syntax *syntax, int argc, char **argv);
 
+// A whole UTF-8 file, to be freed. Exits if it cannot.
+char *cli_read_text(const char *path);
+
 // Prints a message to standard error and returns `code`.
 GWI_PRINTF(2, 3) int cli_fail(int code, const char *format, ...);
 

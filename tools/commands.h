@@ -5,6 +5,9 @@
 #include "tools/cli.h"
 
 int command_connect(int argc, char **argv);
+int command_dissector(int argc, char **argv);
+int command_proxy(int argc, char **argv);
+int command_replay(int argc, char **argv);
 int command_layouts(int argc, char **argv);
 int command_serve(int argc, char **argv);
 int command_table(int argc, char **argv);

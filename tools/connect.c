@@ -4,6 +4,7 @@
 #include "tools/client_options.h"
 #include "tools/commands.h"
 #include "tools/lines.h"
+#include "tools/network_options.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -19,7 +20,7 @@ enum {
 #define UNCOUNTED UINT64_MAX
 
 typedef struct session {
-    bool hex, reconnects, timed_out, lost_input;
+    bool hex, reconnects, timed_out, has_faults;
     uint64_t count, received;
     double request_timeout; // above 0 if lines are requests
     int code;
@@ -43,7 +44,7 @@ static void print_packet(gw_client *client, const gw_packet *packet, void *user)
     if (s->line.status || fwrite(s->line.data, 1, s->line.size, stdout) != s->line.size)
         s->code = cli_fail(CLI_FAILURE, "cannot write to standard output");
     else if (++s->received == s->count)
-        s->code = s->lost_input ? CLI_FAILURE : CLI_SUCCESS;
+        s->code = s->has_faults ? CLI_FAILURE : CLI_SUCCESS;
     if (s->code != RUNNING)
         gw_client_close(client);
 }
@@ -54,7 +55,7 @@ static void print_reply(gw_client *client, const gw_reply *reply, void *user)
     if (reply->packet)
         print_packet(client, reply->packet, s);
     else if (s->code == RUNNING)
-        s->lost_input =
+        s->has_faults =
             cli_fail(true, "request %" PRIu64 " got no reply: %s", reply->handle, gw_status_text(reply->status));
 }
 
@@ -116,8 +117,8 @@ static void send_input(void *argument)
             gwi_error_set(&s->input_error, status, "line %zu: %s", number, error.message);
         going = size >= 0 && s->client && !status;
         s->input_ended = !going;
-        if (size < 0 && s->client && s->count == UNCOUNTED &&
-            !s->reconnects) // at once, and not at the next look around
+        if (size < 0 && s->client && s->count == UNCOUNTED && !s->reconnects &&
+            s->request_timeout <= 0) // at once, and not at the next look around
             gw_client_half_close(s->client);
         gwi_unlock(&s->mutex);
     }
@@ -127,6 +128,8 @@ static void send_input(void *argument)
 static int judge_close(const session *s, const gw_client_event *event)
 {
     const char *message = event->error.message, *detail = strstr(message, ", while");
+    if (s->timed_out && !s->connected)
+        return cli_fail(CLI_FAILURE, "timed out while connecting");
     if (s->timed_out)
         return cli_fail(CLI_FAILURE, "timed out; packets received: %" PRIu64 "%s", s->received, detail ? detail : "");
     if (s->input_error.status)
@@ -138,8 +141,9 @@ static int judge_close(const session *s, const gw_client_event *event)
     if (event->unsent || s->input_refused)
         return cli_fail(CLI_FAILURE, "%s before all input was sent", message);
     if (!s->received && s->count && gw_client_get_stats(s->client).packets_sent)
-        cli_fail(0, "note: the server closed without sending a packet; if that is odd, check --layout");
-    return s->lost_input ? CLI_FAILURE : CLI_SUCCESS;
+        cli_fail(
+            0, "note: the server closed without sending a packet; if that is odd, check the URL's scheme and --layout");
+    return s->has_faults ? CLI_FAILURE : CLI_SUCCESS;
 }
 
 static void on_event(gw_client *client, const gw_client_event *event, void *user)
@@ -148,8 +152,10 @@ static void on_event(gw_client *client, const gw_client_event *event, void *user
     gwi_lock(&s->mutex);
     if (event->will_reconnect || event->type == GW_CLIENT_RECONNECTING)
         cli_fail(0, "%s", event->error.message);
+    if (event->type == GW_CLIENT_CAPTURE_FAILED || event->type == GW_CLIENT_REPLAY_DIFFERS)
+        s->has_faults = cli_fail(true, "%s", event->error.message);
     if (event->will_reconnect && event->unsent)
-        s->lost_input = cli_fail(true, "lines that were lost unsent: %zu", event->unsent);
+        s->has_faults = cli_fail(true, "lines that were lost unsent: %zu", event->unsent);
     if (event->type == GW_CLIENT_CLOSED && !event->will_reconnect && s->code == RUNNING)
         s->code = judge_close(s, event);
     s->connected = gw_client_is_connected(client);
@@ -166,7 +172,8 @@ static void run(session *s, uint64_t deadline)
         gwi_lock(&s->mutex);
         if (s->input_error.status || (s->input_ended && s->count == 0)) // the lines before still go out
             gw_client_close(s->client);
-        else if (s->input_ended && s->count == UNCOUNTED && gw_client_is_connected(s->client))
+        else if (s->input_ended && s->count == UNCOUNTED && gw_client_is_connected(s->client) &&
+                 !gw_client_is_waiting(s->client, GW_ANY_KIND))
             gw_client_half_close(s->client);
         gwi_unlock(&s->mutex);
         gw_client_wait(s->client, LOOK_AROUND_MS);
@@ -214,12 +221,18 @@ int command_connect(int argc, char **argv)
     static session s = {.count = UNCOUNTED, .code = RUNNING, .mutex = GWI_MUTEX_INITIALIZER};
     static client_options chosen = {.desc = {.on_event = on_event, .user = &s}};
     double timeout = 0;
+    cli_list blanked = {0};
+    uint32_t blanked_commands[GWI_COUNT(blanked.items)];
+    network_options network = {0};
     const cli_option options[] = {
         {"--hex", NULL, "bodies are in hex", .flag = &s.hex},
         {"--count", "N", "succeed after N packets", .number = &s.count},
         {"--timeout", "SECONDS", "fail if the whole run takes longer", .seconds = &timeout},
         {"--requests", "SECONDS", "lines are requests, and one with no reply in this time fails",
          .seconds = &s.request_timeout},
+        {"--record", "FILE", "write a capture", .text = &chosen.desc.capture_file},
+        {"--blank", "COMMAND", "leave its bodies out of the capture; may be repeated", .list = &blanked},
+        NETWORK_OPTIONS(network),
         CLIENT_OPTIONS(chosen),
         {0},
     };
@@ -235,7 +248,11 @@ int command_connect(int argc, char **argv)
     cli_parse(&syntax, argc, argv);
     gwi_condition_init(&s.changed);
     s.reconnects = chosen.desc.reconnect;
+    chosen.desc.blanked_commands = commands_from(&blanked, blanked_commands);
+    chosen.desc.blanked_command_count = blanked.count;
+    gw_network_desc bad = network_from_options(&network);
     gw_client *client = s.client = client_from_options(&chosen, argv[0], s.hex);
+    gw_client_set_network(client, &bad, NULL);
     s.line = gw_client_writer(client);
     int code = converse(&s, argv[0], timeout);
     gw_writer_release(&s.line);

@@ -20,3 +20,13 @@ gw_layout *layout_from_options(const layout_options *options)
         exit(cli_fail(CLI_USAGE, "%s", error.message));
     return layout;
 }
+
+const uint32_t *commands_from(const cli_list *list, uint32_t *commands)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        gw_writer no_body = {0};
+        if (gwi_line_parse(gwi_text(list->items[i]), false, &commands[i], &no_body, NULL) || no_body.status)
+            exit(cli_fail(CLI_USAGE, "\"%s\" is not a decimal command", list->items[i]));
+    }
+    return commands;
+}

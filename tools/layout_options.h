@@ -17,7 +17,8 @@ typedef struct layout_options {
     {"--max-body", "BYTES", "the largest body to accept (16777216)", .number = &(options).max_body_bytes}
 // clang-format on
 
-// Exits if the options are wrong.
+// These exit if the options are wrong.
+const uint32_t *commands_from(const cli_list *list, uint32_t *commands);
 gw_layout *layout_from_options(const layout_options *options);
 
 #endif

@@ -5,6 +5,9 @@
 static const cli_command commands[] = {
     {"connect", "Send packets from standard input to a server, and print its packets", command_connect},
     {"serve", "Run a test server that echoes, broadcasts, follows a script or misbehaves", command_serve},
+    {"replay", "Print, filter or sum up a capture, also one made by tcpdump", command_replay},
+    {"proxy", "Stand between any client and its server, as a bad network or a recorder", command_proxy},
+    {"dissector", "Write a Wireshark dissector for a layout", command_dissector},
     {"layouts", "List the preset layouts, or explain one byte by byte", command_layouts},
     {"table", "Compile, check and inspect config tables", command_table},
     {0},

@@ -56,6 +56,7 @@ struct Contender {
 };
 
 extern const Contender gamewire, gamewire_threadless, gamewire_budgeted, bare, libevent, libuv, asio_peer, sfml;
+extern const Contender gamewire_recording, gamewire_threadless_recording;
 extern const Contender gamewire_tls, gamewire_tls_threadless, bare_tls;
 extern const Contender gamewire_websocket, gamewire_websocket_threadless, beast, libwebsockets;
 

@@ -1,5 +1,5 @@
-// bench_net [receive|send|game|trip|idle|layouts|tls|websocket]...: every network target, with the peers in the same
-// run.
+// bench_net [receive|send|game|trip|idle|layouts|capture|tls|websocket]...: every network target, with the peers in the
+// same run.
 #include "bench.h"
 
 #include <chrono>
@@ -163,22 +163,38 @@ std::vector<double> time_ticks(const Contender &contender, size_t ticks)
     return times;
 }
 
-void compare_game_load()
+// Gives the medians and the 99th percentiles.
+std::pair<Figures, Figures> time_game_load(const Field &field, int rounds)
 {
     puts("A game's load (60 Hz, 20 packets in and 5 out), game-thread ns per tick: median, p99");
     std::map<const Contender *, std::vector<double>> times;
-    for (int round = 0; round < 4; round++)
-        for (const Contender *contender : everyone)
-            for (double time : time_ticks(*contender, 80))
+    for (int round = 0; round < rounds; round++)
+        for (const Contender *contender : field)
+            for (double time : time_ticks(*contender, 45))
                 times[contender].push_back(time);
     Figures median, p99;
-    for (const Contender *contender : everyone) {
+    for (const Contender *contender : field) {
         median[contender] = percentile(times[contender], 0.5);
         p99[contender] = percentile(times[contender], 0.99);
         printf("  %-26s %9.0f %9.0f\n", contender->name, median[contender], p99[contender]);
     }
+    return {median, p99};
+}
+
+void compare_game_load()
+{
+    auto [median, p99] = time_game_load(everyone, 8);
     print_ratio("median, to the best peer", median[&gamewire] / best_peer(median), 0.5);
     print_ratio("p99, to the best peer", p99[&gamewire] / best_peer(p99), 0.5);
+}
+
+void compare_recording()
+{
+    Figures median =
+        time_game_load({&gamewire, &gamewire_recording, &gamewire_threadless, &gamewire_threadless_recording}, 16)
+            .first;
+    print_ratio("recording, to not recording", median[&gamewire_recording] / median[&gamewire], 1.05);
+    print_ratio("the same, threadless", median[&gamewire_threadless_recording] / median[&gamewire_threadless], 1.05);
 }
 
 void compare_round_trips()
@@ -226,9 +242,9 @@ void measure_idling()
 int main(int argc, char **argv)
 {
     const std::pair<const char *, void (*)()> parts[] = {
-        {"receive", compare_receiving}, {"send", compare_sending},         {"game", compare_game_load},
-        {"trip", compare_round_trips},  {"idle", measure_idling},          {"layouts", compare_layouts},
-        {"tls", compare_tls},           {"websocket", compare_websockets},
+        {"receive", compare_receiving}, {"send", compare_sending}, {"game", compare_game_load},
+        {"trip", compare_round_trips},  {"idle", measure_idling},  {"layouts", compare_layouts},
+        {"capture", compare_recording}, {"tls", compare_tls},      {"websocket", compare_websockets},
     };
     for (const auto &part : parts)
         if (argc == 1 ||

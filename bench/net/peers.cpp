@@ -8,6 +8,7 @@
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/event.h>
+#include <filesystem>
 #include <gamewire/net.h>
 #include <string>
 #include <thread>
@@ -16,7 +17,8 @@
 namespace
 {
 
-template <bool threadless, uint32_t budget_us, Carrier carrier = Carrier::tcp> struct Gamewire : Client {
+template <bool threadless, uint32_t budget_us, Carrier carrier = Carrier::tcp, bool records = false>
+struct Gamewire : Client {
     gw_client *client;
 
     explicit Gamewire(uint16_t port)
@@ -26,7 +28,11 @@ template <bool threadless, uint32_t budget_us, Carrier carrier = Carrier::tcp> s
         desc.tls = carrier == Carrier::tls ? gw_tls_create(&trust, nullptr) : nullptr;
         desc.layout = carrier == Carrier::websocket ? "body" : "length:u32be body";
         desc.threadless = threadless;
+        std::string capture =
+            std::filesystem::temp_directory_path() / ("bench-" + std::to_string(getpid()) + ".pcapng");
+        desc.capture_file = records ? capture.c_str() : nullptr;
         client = gw_client_create(&desc, nullptr);
+        std::filesystem::remove(capture); // the client keeps it open
         gw_tls_release(desc.tls);
         std::string scheme = carrier == Carrier::tcp ? "tcp" : desc.tls ? "tls" : "ws";
         gw_client_on(
@@ -304,3 +310,6 @@ const Contender gamewire_websocket = {"gamewire", make<Gamewire<false, GW_POLL_A
                                       Carrier::websocket};
 const Contender gamewire_websocket_threadless = {
     "gamewire, threadless", make<Gamewire<true, GW_POLL_ALL, Carrier::websocket>>, Carrier::websocket};
+const Contender gamewire_recording = {"gamewire, recording", make<Gamewire<false, GW_POLL_ALL, Carrier::tcp, true>>};
+const Contender gamewire_threadless_recording = {"threadless, recording",
+                                                 make<Gamewire<true, GW_POLL_ALL, Carrier::tcp, true>>};

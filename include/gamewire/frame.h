@@ -33,7 +33,7 @@ typedef struct gw_outgoing {
     uint32_t command;
     const void *body;
     size_t size;
-    uint64_t request;       /**< for the layout's `request` field */
+    uint64_t request;       /**< for the layout's `request` field; leave it 0 on a client that makes requests */
     const gw_field *fields; /**< for this packet only */
     size_t field_count;
 } gw_outgoing;

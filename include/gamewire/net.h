@@ -208,7 +208,7 @@ typedef struct gw_heartbeat_desc {
 GW_API gw_status gw_client_set_heartbeat_sized(size_t desc_size, gw_client *client, const gw_heartbeat_desc *desc,
                                                gw_error *error);
 
-/** The app goes to the background: timeouts stop counting and no new attempt starts. Any thread may call these three.
+/** The app goes to the background: timeouts stop counting and no retry starts. Any thread may call these three.
  */
 GW_API void gw_client_suspend(gw_client *client);
 /** It is back: an open connection is probed at once, and an attempt that waits starts now. */

@@ -33,6 +33,7 @@ typedef struct gwi_moment {
     uint32_t connection; // counted from 0
     uint64_t unix_ns, number;
     uint32_t detail;
+    uint16_t port; // the server's; only read
     gw_text text, bytes;
     size_t order; // in the file
 } gwi_moment;

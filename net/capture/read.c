@@ -85,7 +85,9 @@ static bool take_segment(gw_reader *block, gwi_moment *moment)
     uint32_t size = gw_read_u32le(block);
     gw_read_bytes(block, 4 + 12);
     uint32_t from = gw_read_u32be(block), to = gw_read_u32be(block);
-    gw_read_bytes(block, 13);
+    uint16_t from_port = gw_read_u16be(block), to_port = gw_read_u16be(block);
+    moment->port = from == GWI_SERVER_ADDRESS ? from_port : to_port;
+    gw_read_bytes(block, 9);
     bool is_last = gw_read_u8(block) & GWI_TCP_PUSH;
     gw_read_bytes(block, 6);
     gw_text bytes = gw_read_text(block, (uint64_t)size - GWI_TCP_IP_SIZE);
@@ -136,7 +138,7 @@ gw_status gwi_capture_parse(gwi_capture *capture, gw_error *error)
     }
     if (status || capture->list.status)
         return status ? status : GWI_FAIL_MEMORY(error);
-    capture->was_cut = file.status || moment.bytes.data;
+    capture->was_cut |= file.status || moment.bytes.data;
     if (count) {
         qsort(capture->list.data, count, sizeof moment, compare_moments);
         capture->moments = (const gwi_moment *)(void *)capture->list.data;

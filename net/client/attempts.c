@@ -29,7 +29,6 @@ static void start_attempt(gw_client *client, gwi_ending ending, uint64_t start_a
 {
     client->active = true;
     client->closing = ending >= GWI_CLOSE;
-    client->kicks_before = gwi_client_count_kicks(client);
     gwi_connection *connection = &client->connection;
     gwi_url url = {.port = 1};
     if (connection->recording && !gwi_is_replay_url(client->url))
@@ -66,13 +65,19 @@ static void start_next_url(gw_client *client)
     start_attempt(client, client->next_ending, 0);
 }
 
+static bool is_secure(const char *text)
+{
+    gwi_url url;
+    return gwi_url_parse(&url, text, false, NULL) == GW_OK && url.secure;
+}
+
 // Connecting to the same capture again goes on with its next connection.
 static gw_status prepare_replay(gw_client *client, const char *url, gw_error *error)
 {
     gw_error failure = {0};
     gwi_replay_destroy(client->next_replay);
     bool goes_on = client->connection.replay && strcmp(client->connection.replay->url, url) == 0;
-    client->next_replay = goes_on ? NULL : gwi_replay_create(&client->connection, url, &failure);
+    client->next_replay = goes_on ? NULL : gwi_replay_create(&client->connection, url, NULL, &failure);
     if (failure.status && error)
         *error = failure;
     return failure.status;
@@ -87,6 +92,9 @@ gw_status gw_client_connect(gw_client *client, const char *url, gw_error *error)
         gwi_is_replay_url(url) ? prepare_replay(client, url, error) : gwi_client_check_url(client, url, error);
     if (status)
         return status;
+    for (const char *other = client->fallback_urls; other && *other; other += strlen(other) + 1)
+        if (is_secure(url) && !is_secure(other))
+            return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the address is encrypted and one of its fallbacks is not");
     client->next_url = gw_buffer_acquire(client->loop->blocks, strlen(url) + 1);
     if (!client->next_url)
         return GWI_FAIL_MEMORY(error);
@@ -108,7 +116,14 @@ static bool was_turned_away(gw_client *client)
     const gwi_report *report = &client->connection.report;
     return report->error.status == GW_ERROR_CERTIFICATE || report->websocket_code == UNAUTHORIZED ||
            report->websocket_code == FORBIDDEN || report->websocket_code == POLICY_VIOLATION ||
-           gwi_client_count_kicks(client) != client->kicks_before;
+           client->connection.outcome.kicked;
+}
+
+static bool game_has_ended_it(gw_client *client)
+{
+    bool has = gwi_shared_lock(&client->connection)->ending != GWI_STAY;
+    gwi_unlock(&client->connection.shared.mutex);
+    return has;
 }
 
 bool gwi_client_attempt_ended(gw_client *client)
@@ -117,13 +132,11 @@ bool gwi_client_attempt_ended(gw_client *client)
     const gw_client_desc *desc = &client->desc;
     gwi_retry *retry = &client->retry;
     bool steady = connection->outcome.lasted >= STEADY;
-    if (connection->outcome.served || (steady && !desc->has_login))
+    if (connection->outcome.logged_in || (steady && !desc->has_login))
         retry->count = 0;
     if (steady)
         retry->doublings = 0;
-    bool game_ended_it = gwi_shared_lock(connection)->ending != GWI_STAY;
-    gwi_unlock(&connection->shared.mutex);
-    retry->is_due = desc->reconnect && !game_ended_it && !was_turned_away(client) &&
+    retry->is_due = desc->reconnect && !game_has_ended_it(client) && !was_turned_away(client) &&
                     (!connection->replay || gwi_replay_upcoming(connection->replay)) &&
                     (!desc->reconnect_max_attempts || retry->count < desc->reconnect_max_attempts);
     gwi_inbox_restart(&connection->inbox, desc->custom_layout);
@@ -147,11 +160,11 @@ static const char *url_after(const gw_client *client)
 void gwi_client_retry(gw_client *client)
 {
     gwi_retry *retry = &client->retry;
-    if (!retry->is_due || client->destroyed)
+    if (!retry->is_due || client->destroyed || game_has_ended_it(client))
         return;
     retry->is_due = false;
-    // A server that has just served us gets a second chance before the others have their turn.
-    if (retry->count++ || !client->connection.outcome.served)
+    // A server that we have just been connected to gets a second chance before the others have their turn.
+    if (retry->count++ || !client->connection.outcome.opened)
         client->url = url_after(client);
     uint64_t longest =
         GWI_MIN((uint64_t)client->desc.reconnect_delay_ms << retry->doublings, client->desc.reconnect_max_delay_ms);
@@ -203,9 +216,8 @@ gw_status gw_client_close_with(gw_client *client, uint16_t code, const char *rea
 {
     gwi_farewell farewell = {code};
     gw_text text = {reason ? reason : "", reason ? strlen(reason) : 0};
-    gwi_utf8 state = {0};
     if (!gwi_close_code_is_valid(code) || gw_text_copy(text, farewell.reason, sizeof farewell.reason) ||
-        !gwi_utf8_check(&state, (const uint8_t *)text.data, text.size) || state.missing)
+        !gwi_is_utf8(text.data, text.size))
         return GW_ERROR_ARGUMENT;
     gwi_shared_lock(&client->connection)->farewell = farewell;
     gwi_unlock(&client->connection.shared.mutex);

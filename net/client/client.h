@@ -68,7 +68,7 @@ struct gw_client {
     gwi_replay *next_replay;
     gwi_ending next_ending;
     gwi_retry retry;
-    uint64_t kicks_before, heartbeat_command;
+    uint64_t heartbeat_command;
     gwi_map routes;
     gwi_route fallback;
     uint64_t unhandled;
@@ -139,13 +139,6 @@ gw_status gwi_client_check_url(gw_client *client, const char *text, gw_error *er
 // These two come before and after the closed event's handler. The first returns whether a retry is due.
 bool gwi_client_attempt_ended(gw_client *client);
 void gwi_client_retry(gw_client *client);
-
-static inline uint64_t gwi_client_count_kicks(const gw_client *client)
-{
-    const gwi_route *route =
-        client->desc.kick_command ? gwi_map_find(&client->routes, (uint32_t)client->desc.kick_command) : NULL;
-    return route ? route->packets : 0;
-}
 
 // ---- dispatch.c ----
 

@@ -17,6 +17,7 @@ gw_status gwi_connection_open(gwi_connection *connection, gw_error *error)
     shared->requests.handles = shared->requests.kinds = (gwi_map){&desc->allocator, sizeof(gwi_ring)};
     for (size_t i = 0; i < GWI_PAIR_WAYS; i++)
         connection->pairing.sent[i] = shared->requests.kinds;
+    shared->ambiguous_command = UINT64_MAX;
     shared->send_layout = gwi_layout_retain(desc->custom_layout);
     gwi_batch_init(&connection->batch, connection->blocks);
     gw_codec_desc codec = {desc->custom_layout, false, desc->max_body_bytes, connection->blocks, desc->allocator};
@@ -128,13 +129,23 @@ static void begin_attempt(gwi_connection *connection, gwi_shared *shared)
         gwi_replay_begin(connection->replay);
 }
 
+static void advance_clocks(gwi_connection *connection, const gwi_shared *shared, uint64_t now)
+{
+    uint64_t slept = shared->slept + (shared->suspended && now > shared->suspended_at ? now - shared->suspended_at : 0);
+    uint64_t passed = now - connection->now, asleep = slept > connection->slept ? slept - connection->slept : 0;
+    connection->listened += connection->attempt.deaf || asleep > passed ? 0 : passed - asleep;
+    connection->slept += asleep;
+    connection->now = now;
+}
+
 // Copies what the game asks for, and returns the orders that need work done.
-static unsigned take_orders(gwi_connection *connection, bool *has_packets, bool *has_notices)
+static unsigned take_orders(gwi_connection *connection, uint64_t now, bool *has_packets, bool *has_notices)
 {
     gwi_attempt *attempt = &connection->attempt;
     gwi_shared *shared = gwi_shared_lock(connection);
     unsigned orders = shared->orders;
-    shared->orders = 0;
+    shared->orders = shared->running ? 0 : orders & GWI_ORDER_PROBE; // it is for the retry that may follow
+    advance_clocks(connection, shared, now);
     shared->woken = false;
     if (orders & GWI_ORDER_START)
         begin_attempt(connection, shared);
@@ -194,8 +205,7 @@ static void obey(gwi_connection *connection, unsigned orders, bool has_packets)
     } else if (attempt->state == GWI_OPEN) {
         if (orders & GWI_ORDER_HEARTBEAT)
             gwi_liveness_restart(connection);
-        if (orders & GWI_ORDER_PROBE)
-            gwi_liveness_probe(connection);
+        attempt->wants_probe |= (orders & GWI_ORDER_PROBE) != 0;
     }
 }
 
@@ -204,6 +214,7 @@ static void become_open(gwi_connection *connection)
     gwi_attempt *attempt = &connection->attempt;
     attempt->state = GWI_OPEN;
     attempt->opened_at = connection->now;
+    connection->outcome.opened = true;
     attempt->step_by = connection->listened + connection->desc->login_timeout_ms * GWI_MS;
     gwi_liveness_restart(connection);
     gwi_shared_lock(connection)->peer = connection->report.peer;
@@ -256,12 +267,18 @@ static void judge_timeouts(gwi_connection *connection)
         return;
     if (!gwi_pairing_expire(connection)) {
         gwi_connection_end_without_memory(connection);
+    } else if (is_open && connection->listened >= login_limit(attempt) && gwi_connection_game_is_behind(connection)) {
+        connection->attempt.step_by = connection->listened + connection->desc->login_timeout_ms * GWI_MS;
     } else if (is_open && connection->listened >= login_limit(attempt)) {
-        GIVE_UP(connection, GW_ERROR_TIMEOUT, "gw_client_finish_login was not called within %u ms (login_timeout_ms)",
+        GIVE_UP(connection, GW_ERROR_TIMEOUT,
+                "gw_client_finish_login was not called within %u ms of connecting (login_timeout_ms); until then only "
+                "login packets go out",
                 connection->desc->login_timeout_ms);
     } else if (is_open && connection->listened >= gwi_liveness_limit(connection)) {
         connection->attempt.resets = true; // or the system would go on trying to deliver what we have given up on
-        GIVE_UP(connection, GW_ERROR_TIMEOUT, "%s has been silent for %u ms, heartbeats included",
+        GIVE_UP(connection, GW_ERROR_TIMEOUT,
+                "%s has been silent for %u ms, heartbeats included; if it never sends any, set their timeout_ms to "
+                "GW_FOREVER",
                 connection->report.peer.address,
                 (unsigned)((connection->listened - attempt->liveness.heard_at) / GWI_MS));
     }
@@ -298,18 +315,21 @@ static bool exchange(gwi_connection *connection)
     bool more = gwi_send_step(connection);
     if (connection->batch.stream_written != written)
         attempt->recent_until = connection->now + RECENTLY;
-    connection->outcome.served |= connection->desc->has_login && !attempt->logging_in;
-    return gwi_receive_step(connection) || more;
+    connection->outcome.logged_in |= connection->desc->has_login && !attempt->logging_in;
+    more |= gwi_receive_step(connection);
+    if (!attempt->wants_probe || !attempt->drained) // bytes from before the sleep are no answer
+        return more;
+    attempt->wants_probe = false;
+    gwi_liveness_probe(connection);
+    return true;
 }
 
 bool gwi_connection_step(gwi_connection *connection, uint64_t now, uint64_t unix_ms)
 {
     gwi_attempt *attempt = &connection->attempt;
-    connection->listened += attempt->deaf ? 0 : now - connection->now;
-    connection->now = now;
     connection->unix_ms = unix_ms;
     bool has_packets, has_notices, more = false;
-    unsigned orders = take_orders(connection, &has_packets, &has_notices);
+    unsigned orders = take_orders(connection, now, &has_packets, &has_notices);
     if (attempt->state && has_notices && !gwi_pairing_take_notices(connection))
         gwi_connection_end_without_memory(connection);
     if (attempt->state)

@@ -54,7 +54,8 @@ typedef struct gwi_sent_count {
 
 typedef struct gwi_latest {
     gwi_slot slot;
-    gwi_record *record; // a pooled buffer
+    gwi_record *record;      // a pooled buffer
+    uint32_t stub, settings; // which stub holds its place, and how many settings came before that
 } gwi_latest;
 
 // What the game and the I/O side tell each other, under the mutex.
@@ -82,6 +83,10 @@ typedef struct gwi_shared {
     gwi_barriers barriers;
     bool barrier_passed, suspended, sends_latest;
 
+    uint64_t suspended_at, slept; // the I/O side may not run at all in between, so the game notes the times
+    uint64_t ambiguous_command;   // that of heartbeats which cannot be told from replies, or UINT64_MAX
+    uint32_t settings, stubs;     // counts
+
     uint64_t bytes_sent, packets_sent;
     gwi_greeting peer;
 } gwi_shared;
@@ -94,7 +99,9 @@ typedef enum gwi_state {
 } gwi_state;
 
 typedef struct gwi_liveness {
-    uint64_t next_beat, timed_since, probing_until;
+    uint64_t next_beat, probing_until;
+    uint64_t sent_at[8]; // of unanswered heartbeats; 0 for one that waited in a queue, which is not the link's doing
+    size_t unanswered;
     uint64_t heard_at, asked_at; // by the listening clock; asked is the first heartbeat since heard
     bool probing;                // the heartbeat that is out wants a quick answer
 } gwi_liveness;
@@ -110,7 +117,8 @@ typedef struct gwi_attempt {
     bool logging_in, suspended, half_closing, write_ended, write_failed, read_ended;
     bool undecoded, at_barrier;
     bool drained; // this step's read found nothing more
-    bool resets;
+    bool resets, wants_probe;
+    size_t undrained_bytes;
     bool deaf;     // the listening clock stands still
     size_t needed; // for the frame that has begun
     gwi_barriers barriers;
@@ -121,7 +129,7 @@ typedef struct gwi_attempt {
 typedef struct gwi_outcome {
     gw_close_reason reason;
     size_t unsent;
-    bool served; // it got as far as being of use
+    bool opened, logged_in, kicked;
     uint64_t lasted;
 } gwi_outcome;
 
@@ -154,7 +162,7 @@ struct gwi_connection {
     gw_heartbeat_desc *heartbeat;
     uint64_t now, unix_ms;
     // A clock that runs only while we could hear an answer. Timeouts go by it.
-    uint64_t listened;
+    uint64_t listened, slept;
     bool has_news; // for the host to pass on
     bool sends_latest;
     _Atomic uint64_t bytes_received, packets_received;
@@ -179,6 +187,13 @@ gwi_tuning gwi_connection_tuning(const gwi_connection *connection);
 // ---- Between the I/O side's files. The steps return whether there is more to do at once; the other functions that
 // return bool give false when memory runs out. ----
 
+// Whether the game has yet to dispatch something, which may be what we are waiting for it to act on.
+static inline bool gwi_connection_game_is_behind(gwi_connection *connection)
+{
+    return atomic_load(&connection->inbox.read_items) != connection->inbox.writer.items ||
+           atomic_load(&connection->news);
+}
+
 void gwi_connection_announce(gwi_connection *connection, unsigned news);
 // Ends the attempt with the error that is in the report.
 void gwi_connection_end(gwi_connection *connection, gw_close_reason reason);
@@ -198,7 +213,8 @@ void gwi_liveness_restart(gwi_connection *connection);
 void gwi_liveness_probe(gwi_connection *connection);
 // Queues a heartbeat if one is due.
 bool gwi_liveness_beat(gwi_connection *connection);
-// For a packet that has the command of the server's heartbeats.
+// For a packet that has the command of the server's heartbeats: whether it is one, and then hearing it.
+bool gwi_liveness_is_beat(const gwi_connection *connection, const gw_packet *packet);
 bool gwi_liveness_hear_beat(gwi_connection *connection, const gw_packet *packet);
 // When, by the listening clock, the server counts as dead.
 uint64_t gwi_liveness_limit(const gwi_connection *connection);
@@ -216,7 +232,7 @@ bool gwi_pairing_take_notices(gwi_connection *connection);
 // Gives the value of the `request` field, or GW_ERROR_CANCELLED if the request must not go out after all.
 gw_status gwi_pairing_send(gwi_connection *connection, gwi_request *request, uint64_t *number);
 // The waiting request that a packet answers, which must then be delivered with a pooled copy of it.
-gwi_request *gwi_pairing_match(gwi_connection *connection, const gw_packet *packet);
+gwi_request *gwi_pairing_match(gwi_connection *connection, const gw_packet *packet, bool is_heartbeat);
 bool gwi_pairing_deliver(gwi_connection *connection, gwi_request *request, gw_packet *reply);
 bool gwi_pairing_expire(gwi_connection *connection);
 // For a replay: whether the game has made that request, and with `settled` also cancelled it; and timing it out.

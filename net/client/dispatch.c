@@ -92,6 +92,8 @@ static void emit_closed(pass *p)
                              .unsent = connection->outcome.unsent,
                              .websocket_code = connection->report.websocket_code};
     memcpy(event.address, connection->report.peer.address, sizeof event.address);
+    if (connection->outcome.kicked)
+        gwi_error_set(&event.error, event.error.status, "%s, after a kick", event.error.message);
     event.will_reconnect = gwi_client_attempt_ended(p->client);
     emit(p, &event);
     gwi_client_retry(p->client);

@@ -19,7 +19,7 @@ void gwi_liveness_restart(gwi_connection *connection)
     gwi_liveness *live = &connection->attempt.liveness;
     live->next_beat =
         sends_heartbeats(connection) ? connection->now + connection->heartbeat->interval_ms * GWI_MS : GWI_NEVER;
-    live->timed_since = GWI_NEVER;
+    live->unanswered = 0;
     gwi_liveness_heard(connection);
 }
 
@@ -27,7 +27,8 @@ void gwi_liveness_probe(gwi_connection *connection)
 {
     gwi_liveness *live = &connection->attempt.liveness;
     live->probing_until = connection->now + TCP_PROBE_TIME;
-    live->timed_since = live->asked_at = GWI_NEVER;
+    live->unanswered = 0;
+    live->asked_at = GWI_NEVER;
     live->probing = sends_heartbeats(connection);
     if (live->probing)
         live->next_beat = connection->now;
@@ -49,14 +50,15 @@ bool gwi_liveness_beat(gwi_connection *connection)
     if (connection->now < live->next_beat)
         return true;
     live->next_beat = connection->now + connection->heartbeat->interval_ms * GWI_MS;
-    if (attempt->logging_in) // many servers drop a client whose first packet is not its login
+    // Many servers drop a client whose first packet is not its login, or ignore its heartbeats until that is done.
+    if (attempt->logging_in && !connection->batch.stream_written)
         return true;
-    live->asked_at = GWI_MIN(live->asked_at, connection->listened);
+    if (!attempt->logging_in)
+        live->asked_at = GWI_MIN(live->asked_at, connection->listened);
     if (connection->own.first || attempt->ending)
         return true;
-    // One that waits behind other packets would measure the queue, not the link.
-    if (live->timed_since == GWI_NEVER && !connection->batch.bytes.size)
-        live->timed_since = connection->now;
+    if (!attempt->logging_in && live->unanswered < GWI_COUNT(live->sent_at))
+        live->sent_at[live->unanswered++] = connection->batch.bytes.size ? 0 : connection->now;
     return queue_own(connection, connection->heartbeat->body, connection->heartbeat->size);
 }
 
@@ -70,21 +72,35 @@ static void measure(gwi_connection *connection, uint64_t sample_ns)
     atomic_store(&connection->round_trip_us, (uint32_t)(mean ? (7 * mean + sample) / 8 : sample));
 }
 
+// Answers come in order. But one that fits the newest heartbeat just as usual means that the server skipped the others.
+static void time_answer(gwi_connection *connection)
+{
+    gwi_liveness *live = &connection->attempt.liveness;
+    uint64_t usual = atomic_load(&connection->round_trip_us) * UINT64_C(1000);
+    uint64_t newest = connection->now - live->sent_at[live->unanswered - 1];
+    size_t answered =
+        usual && newest + usual / 8 + GWI_MS >= usual && newest <= usual + usual / 2 + GWI_MS ? live->unanswered : 1;
+    if (live->sent_at[answered - 1])
+        measure(connection, connection->now - live->sent_at[answered - 1]);
+    live->unanswered -= answered;
+    memmove(live->sent_at, live->sent_at + answered, live->unanswered * sizeof *live->sent_at);
+}
+
+bool gwi_liveness_is_beat(const gwi_connection *connection, const gw_packet *packet)
+{
+    const gw_heartbeat_desc *heartbeat = connection->heartbeat;
+    if (heartbeat->server_body)
+        return packet->size >= heartbeat->server_size &&
+               memcmp(packet->body, heartbeat->server_body, heartbeat->server_size) == 0;
+    return gwi_format_has_commands(packet->private_format) ||
+           (packet->size == heartbeat->size && memcmp(packet->body, heartbeat->body, heartbeat->size) == 0);
+}
+
 bool gwi_liveness_hear_beat(gwi_connection *connection, const gw_packet *packet)
 {
     const gw_heartbeat_desc *heartbeat = connection->heartbeat;
-    gwi_liveness *live = &connection->attempt.liveness;
-    if (heartbeat->server_body) {
-        if (packet->size < heartbeat->server_size ||
-            memcmp(packet->body, heartbeat->server_body, heartbeat->server_size) != 0)
-            return true;
-    } else if (!packet->private_format->command && !packet->private_format->layout->desc.decode_body) {
-        if (packet->size != heartbeat->size || memcmp(packet->body, heartbeat->body, heartbeat->size) != 0)
-            return true;
-    }
-    if (live->timed_since != GWI_NEVER)
-        measure(connection, connection->now - live->timed_since);
-    live->timed_since = GWI_NEVER;
+    if (connection->attempt.liveness.unanswered)
+        time_answer(connection);
     if (!heartbeat->answer || connection->attempt.ending)
         return true;
     return heartbeat->echo ? queue_own(connection, packet->body, packet->size)

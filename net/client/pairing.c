@@ -95,7 +95,7 @@ gw_status gwi_pairing_send(gwi_connection *connection, gwi_request *request, uin
     return GW_OK;
 }
 
-static gwi_link *find_request(const gwi_connection *connection, const gw_packet *packet)
+static gwi_link *find_request(const gwi_connection *connection, const gw_packet *packet, bool is_heartbeat)
 {
     const gwi_map *sent = connection->pairing.sent;
     gwi_link *link = packet->request ? gwi_ring_first(&sent[GWI_BY_FIELD], packet->request) : NULL;
@@ -103,12 +103,12 @@ static gwi_link *find_request(const gwi_connection *connection, const gw_packet 
         link = gwi_ring_first(&sent[GWI_BY_ID], connection->desc->read_reply_id(packet, connection->desc->user));
     // A packet with a request number answers that request, even one that is forgotten.
     bool answers_another = packet->request && packet->request <= connection->pairing.highest_number;
-    return link || answers_another ? link : gwi_ring_first(&sent[GWI_BY_COMMAND], packet->command);
+    return link || answers_another || is_heartbeat ? link : gwi_ring_first(&sent[GWI_BY_COMMAND], packet->command);
 }
 
-gwi_request *gwi_pairing_match(gwi_connection *connection, const gw_packet *packet)
+gwi_request *gwi_pairing_match(gwi_connection *connection, const gw_packet *packet, bool is_heartbeat)
 {
-    gwi_link *link = find_request(connection, packet);
+    gwi_link *link = find_request(connection, packet, is_heartbeat);
     if (!link)
         return NULL;
     gwi_request *request = GWI_OWNER(link, gwi_request, paired);

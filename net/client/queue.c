@@ -1,6 +1,7 @@
 // The game's side of sending: checks a packet or a request, and queues it.
 #include "base/error.h"
 #include "net/client/client.h"
+#include "net/io/utf8.h"
 
 enum {
     DEFAULT_REQUEST_TIMEOUT_MS = 10000
@@ -67,15 +68,22 @@ static gw_status add_latest(gwi_connection *connection, uint64_t key, const gwi_
         return status;
     gwi_record *copy = gw_buffer_acquire(connection->blocks, cost);
     latest = copy ? gwi_map_add(&shared->latest, key) : NULL;
-    status = !latest    ? GWI_FAIL_MEMORY(error)
-             : old_cost ? GW_OK
-                        : add_record(connection, &shared->records, &(gwi_record){{key}, .kind = GWI_RECORD_LATEST},
-                                     draft, error);
+    // It must not get ahead of a change of layout or field, so then it takes a new place and the old one stays empty.
+    bool moves = latest && (!old_cost || latest->settings != shared->settings);
+    gwi_record stub = {{key}, .command = shared->stubs + 1, .kind = GWI_RECORD_LATEST};
+    status = !latest ? GWI_FAIL_MEMORY(error)
+             : moves ? add_record(connection, &shared->records, &stub, draft, error)
+                     : GW_OK;
     if (status) {
-        if (latest)
+        if (latest && !old_cost)
             gwi_map_remove(&shared->latest, latest);
         gw_buffer_release(copy);
         return status;
+    }
+    if (moves) {
+        latest->stub = ++shared->stubs;
+        latest->settings = shared->settings;
+        shared->queued_packets -= old_cost > 0;
     }
     gw_buffer_release(latest->record);
     latest->record = gwi_record_write(copy, record, draft->patch, draft->body);
@@ -92,6 +100,9 @@ static gw_status add_request(gwi_connection *connection, gwi_records *list, cons
     record->kind = GWI_RECORD_REQUEST;
     if (request->by == GWI_BY_FIELD && !(shared->send_layout->send->request && shared->send_layout->receive->request))
         request->by = GWI_BY_COMMAND;
+    if (request->by == GWI_BY_COMMAND && request->key == shared->ambiguous_command)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT,
+                        "the reply could not be told from a heartbeat; set the heartbeat's server_body");
     gw_status status = gwi_book_add(&shared->requests, request, how->terms->exclusive, error);
     if (status)
         return status;
@@ -140,6 +151,9 @@ GWI_INLINE gw_status send(gw_client *client, sending how, uint64_t *handle, gw_e
                         packet->size, client->desc.max_body_bytes);
     if (packet->size && !packet->body)
         return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the body is NULL, but its size is %zu", packet->size);
+    if (GWI_UNLIKELY(client->desc.websocket_text) && !client->desc.custom_layout->desc.encode_body &&
+        !gwi_is_utf8(packet->body, packet->size))
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the body is not UTF-8, which websocket_text needs");
     gwi_shared *shared = gwi_shared_lock(&client->connection);
     const gwi_format *format = shared->send_layout->send;
     gw_writer deflated;

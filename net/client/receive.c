@@ -6,6 +6,7 @@
 
 enum {
     SCAN_PACKETS = 256,
+    SOCKET_BYTES = 8 << 20,
     REWRITTEN_BYTES_PER_STEP = 256 << 10,
 };
 
@@ -58,7 +59,8 @@ static bool is_barrier(const gwi_barriers *barriers, uint32_t command)
 
 static bool is_heartbeat(const gwi_connection *connection, const gw_packet *packet)
 {
-    return connection->heartbeat && packet->command == connection->heartbeat->server_command;
+    return connection->heartbeat && packet->command == connection->heartbeat->server_command &&
+           gwi_liveness_is_beat(connection, packet);
 }
 
 static bool awaits_replies(const gwi_connection *connection)
@@ -78,7 +80,9 @@ static bool queue_frames(gwi_connection *connection, const gw_packet *packets, s
 {
     bool singly = count && (awaits_replies(connection) || !packets->private_format->length);
     for (size_t first = 0, i = singly ? 0 : count - 1; i < count; i++) {
-        gwi_request *request = awaits_replies(connection) ? gwi_pairing_match(connection, &packets[i]) : NULL;
+        gwi_request *request = awaits_replies(connection)
+                                   ? gwi_pairing_match(connection, &packets[i], is_heartbeat(connection, &packets[i]))
+                                   : NULL;
         size_t stop = request ? i : i + 1;
         if (!request && stop < count && packets->private_format->length)
             continue;
@@ -96,7 +100,7 @@ static bool queue_frames(gwi_connection *connection, const gw_packet *packets, s
 static bool queue_rewritten(gwi_connection *connection)
 {
     gw_packet *copy = connection->decoder->rewritten;
-    gwi_request *request = gwi_pairing_match(connection, copy);
+    gwi_request *request = gwi_pairing_match(connection, copy, is_heartbeat(connection, copy));
     if (!request &&
         !gwi_inbox_push(&connection->inbox, (gwi_entry){GWI_ENTRY_COPY, copy, (uint32_t)gw_buffer_capacity(copy), 1}))
         return false;
@@ -116,7 +120,8 @@ static bool queue_packets(gwi_connection *connection, const gw_packet *packets, 
                                  !queue_rewritten(connection)
                            : !queue_frames(connection, packets, count, end))
         return false;
-    connection->outcome.served |= !connection->desc->has_login;
+    for (size_t i = 0; connection->desc->kick_command && i < count; i++)
+        connection->outcome.kicked |= packets[i].command == (uint32_t)connection->desc->kick_command;
     connection->attempt.at_barrier = is_barrier(&connection->attempt.barriers, packets[count - 1].command);
     return !connection->attempt.at_barrier || gwi_inbox_push(inbox, (gwi_entry){GWI_ENTRY_BARRIER});
 }
@@ -199,6 +204,10 @@ static bool read_step(gwi_connection *connection, uint8_t *space, size_t capacit
     if (result == GWI_DONE) {
         count(&connection->bytes_received, *size);
         gwi_liveness_heard(connection);
+        // A flood never lets the socket run dry, but by now all that it held some time ago has been read.
+        attempt->undrained_bytes += *size;
+        attempt->drained = attempt->undrained_bytes >= SOCKET_BYTES;
+        attempt->undrained_bytes %= SOCKET_BYTES;
         return true;
     }
     // A server that has only half-closed still gets what a closing client has queued.
@@ -206,6 +215,7 @@ static bool read_step(gwi_connection *connection, uint8_t *space, size_t capacit
     if (attempt->write_failed || (result != GWI_AGAIN && !still_sending))
         return stream_ended(connection, result);
     attempt->drained = true;
+    attempt->undrained_bytes = 0;
     attempt->read_ended = still_sending;
     if (still_sending && attempt->end_by == GWI_NEVER)
         attempt->end_by = connection->now + connection->desc->close_timeout_ms * GWI_MS;
@@ -227,7 +237,7 @@ static bool read_and_decode(gwi_connection *connection)
         return fail(connection, GW_ERROR_MEMORY);
     if (attempt->at_barrier || gwi_inbox_is_full(inbox)) {
         attempt->deaf = true;
-        attempt->liveness.timed_since = GWI_NEVER;
+        attempt->liveness.unanswered = 0;
         return false;
     }
     if (!attempt->undecoded) {

@@ -41,8 +41,7 @@ static bool wait_until(gwi_replay *replay, uint64_t time)
 static bool wait_for_game(gwi_replay *replay)
 {
     gwi_connection *connection = replay->connection;
-    bool is_behind = atomic_load(&connection->inbox.read_items) != connection->inbox.writer.items ||
-                     atomic_load(&connection->news) || (replay->stepwise && !atomic_load(&replay->steps));
+    bool is_behind = gwi_connection_game_is_behind(connection) || (replay->stepwise && !atomic_load(&replay->steps));
     if (!replay->patient_until || is_behind) {
         uint64_t before = replay->next[-1].unix_ns;
         replay->patient_until = connection->now + PATIENCE +
@@ -250,7 +249,7 @@ static gw_status parse_pace(gwi_replay *replay, const char *query, gw_error *err
                : GW_OK;
 }
 
-gwi_replay *gwi_replay_create(gwi_connection *connection, const char *url, gw_error *error)
+gwi_replay *gwi_replay_create(gwi_connection *connection, const char *url, const gwi_capture *loaded, gw_error *error)
 {
     static const gwi_transport_calls calls = {replay_open, replay_read, replay_write, replay_half_close, replay_close};
     gwi_replay *replay = gw_buffer_acquire(connection->blocks, sizeof *replay + strlen(url) + 1);
@@ -264,7 +263,10 @@ gwi_replay *gwi_replay_create(gwi_connection *connection, const char *url, gw_er
     gw_status status = parse_pace(replay, query, error);
     if (query)
         *query = 0;
-    status = status ? status : gwi_capture_load(&replay->capture, path, connection->blocks, error);
+    if (loaded)
+        replay->capture = *loaded;
+    else if (!status)
+        status = gwi_capture_load(&replay->capture, path, connection->blocks, error);
     if (query)
         *query = '?';
     replay->end = replay->capture.moments;

@@ -38,7 +38,9 @@ static inline uint32_t gwi_body_checksum(const gwi_draft *packet)
     return packet->size ? gwi_crc32(0, packet->body, packet->size) : 0;
 }
 
-gwi_replay *gwi_replay_create(struct gwi_connection *connection, const char *url, gw_error *error);
+// Plays `loaded`, which it takes over; or, if that is NULL, the file in the URL.
+gwi_replay *gwi_replay_create(struct gwi_connection *connection, const char *url, const gwi_capture *loaded,
+                              gw_error *error);
 void gwi_replay_destroy(gwi_replay *replay);
 // The connection that the next attempt will play, or NULL.
 const gwi_moment *gwi_replay_upcoming(const gwi_replay *replay);

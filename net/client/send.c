@@ -68,7 +68,10 @@ static gw_status encode(gwi_connection *connection, const gwi_draft *draft, cons
         witness(connection, given, start);
     if (!status && transport->calls->wrap) {
         transport->calls->wrap(transport, &batch->bytes, start);
-        if (batch->bytes.status)
+        if (batch->bytes.status == GW_ERROR_ARGUMENT)
+            status =
+                GWI_FAIL(error, GW_ERROR_ARGUMENT, "its frame is not UTF-8, which a WebSocket text message must be");
+        else if (batch->bytes.status)
             status = GWI_FAIL_MEMORY(error);
     }
     if (status) {
@@ -96,13 +99,14 @@ static gw_status encode_request(gwi_connection *connection, const gwi_record *re
     return status;
 }
 
-// From here on it can no longer be replaced.
-static gwi_record *take_latest(gwi_connection *connection, uint64_t key)
+// From here on it can no longer be replaced. NULL if it has moved to a later place.
+static gwi_record *take_latest(gwi_connection *connection, const gwi_record *stub)
 {
     gwi_shared *shared = gwi_shared_lock(connection);
-    gwi_latest *latest = gwi_map_find(&shared->latest, key);
-    gwi_record *record = latest->record;
-    gwi_map_remove(&shared->latest, latest);
+    gwi_latest *latest = gwi_map_find(&shared->latest, stub->request);
+    gwi_record *record = latest && latest->stub == stub->command ? latest->record : NULL;
+    if (record)
+        gwi_map_remove(&shared->latest, latest);
     gwi_unlock(&shared->mutex);
     return record;
 }
@@ -128,7 +132,7 @@ static gw_status encode_records(gwi_connection *connection)
     for (const gwi_record *first; (first = gwi_records_first(&connection->taken));) {
         const gwi_format *format = gwi_encoder_format(connection->encoder);
         if (first->kind == GWI_RECORD_LATEST && !batch->latest)
-            batch->latest = take_latest(connection, first->request);
+            batch->latest = take_latest(connection, first);
         const gwi_record *record = batch->latest ? batch->latest : first;
         size_t cost = gwi_record_cost(first) + (batch->latest ? gwi_record_cost(record) : 0);
         if (batch->cost && batch->cost + cost > (format->compressed ? GWI_DEFLATE_SLICE : BATCH_BYTES))

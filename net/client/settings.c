@@ -16,6 +16,7 @@ static gw_status queue_setting(gwi_connection *connection, const gwi_record *rec
                          record, patch, NULL))
         return GWI_FAIL_MEMORY(error);
     shared->queued_bytes += gwi_record_cost(record);
+    shared->settings++;
     return GW_OK;
 }
 
@@ -114,6 +115,8 @@ gw_status gw_client_set_heartbeat_sized(size_t desc_size, gw_client *client, con
     gw_buffer_release(status ? copy : shared->heartbeat);
     if (!status) {
         client->heartbeat_command = copy ? copy->server_command : UINT64_MAX;
+        bool by_command_alone = copy && !copy->server_body && gwi_format_has_commands(shared->send_layout->receive);
+        shared->ambiguous_command = by_command_alone ? copy->server_command : UINT64_MAX;
         shared->heartbeat = copy;
         shared->orders |= GWI_ORDER_HEARTBEAT;
     }
@@ -122,13 +125,18 @@ gw_status gw_client_set_heartbeat_sized(size_t desc_size, gw_client *client, con
 
 void gw_client_suspend(gw_client *client)
 {
-    gwi_shared_lock(&client->connection)->suspended = true;
+    gwi_shared *shared = gwi_shared_lock(&client->connection);
+    if (!shared->suspended)
+        shared->suspended_at = gwi_reactor_now(&client->loop->reactor);
+    shared->suspended = true;
     gwi_client_post(client);
 }
 
 void gw_client_resume(gw_client *client)
 {
     gwi_shared *shared = gwi_shared_lock(&client->connection);
+    if (shared->suspended)
+        shared->slept += gwi_reactor_now(&client->loop->reactor) - shared->suspended_at;
     shared->suspended = false;
     shared->orders |= GWI_ORDER_PROBE;
     gwi_client_post(client);

@@ -25,7 +25,7 @@ static gw_status cannot_load(source from, gw_error *error)
                     ERR_SYSTEM_ERROR(cause) ? gwi_os_error(ERR_GET_REASON(cause)).text
                     : reason && ERR_GET_LIB(cause) != ERR_LIB_PEM && ERR_GET_LIB(cause) != ERR_LIB_OSSL_DECODER
                         ? reason
-                        : "it holds no sound, unencrypted PEM of that kind");
+                        : "expected one in PEM (text that starts \"-----BEGIN\"), with no password");
 }
 
 // An empty password, so that OpenSSL never asks for one on the terminal.
@@ -131,6 +131,8 @@ static gw_status configure(gw_tls *tls, const gw_tls_desc *desc, gw_error *error
     if (!tls->context || !gwi_tls_prepare(tls) || !SSL_CTX_set_min_proto_version(tls->context, TLS1_2_VERSION) ||
         (!tls->has_own_ca && !SSL_CTX_set_default_verify_paths(tls->context)))
         return GWI_FAIL(error, GW_ERROR_TLS, "cannot set up OpenSSL");
+    if (tls->has_own_ca) // what the game names is trusted itself, root or not
+        X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(tls->context), X509_V_FLAG_PARTIAL_CHAIN);
     SSL_CTX_set_cert_verify_callback(tls->context, verify, tls);
     gw_status status = load_certificates(tls->context, (source){"CA", desc->ca_file, NULL}, trust, error);
     status = status ? status : load_certificates(tls->context, (source){"CA", NULL, desc->ca_pem}, trust, error);

@@ -107,6 +107,11 @@ static inline bool gwi_layout_has_messages(const gw_layout *layout, bool server)
 gw_status gwi_format_parse(gwi_format *format, const char **cursor, gw_error *error);
 const gwi_field *gwi_format_find(const gwi_format *format, const char *name);
 
+static inline bool gwi_format_has_commands(const gwi_format *received)
+{
+    return received->command || received->layout->desc.decode_body;
+}
+
 // Masks or unmasks a frame.
 GWI_INLINE void gwi_format_xor(const gwi_format *format, uint8_t *bytes, size_t size)
 {

@@ -23,7 +23,8 @@ typedef struct tls {
     const char *name;
     gwi_io last_read, last_write; // of the transport below
     gwi_io ended;                 // what every read gives from now on, unless it is GWI_DONE
-    bool lower_is_open, broken;
+    bool lower_is_open, broken, was_asked_for_certificate;
+    char bare_name[GWI_HOST_LIMIT + 1];
 } tls;
 
 // A failure below is passed to OpenSSL as "try again", since after an error it would not read what has yet to be read.
@@ -55,11 +56,30 @@ static long bio_control(BIO *bio, int command, long number, void *pointer)
     return command == BIO_CTRL_FLUSH;
 }
 
-static bool is_about_our_certificate(int reason)
+static int note_certificate_request(SSL *ssl, void *self)
+{
+    (void)ssl;
+    ((tls *)self)->was_asked_for_certificate = true;
+    return 1;
+}
+
+static const char *advice_for(long verdict)
+{
+    if (verdict == X509_V_ERR_HOSTNAME_MISMATCH || verdict == X509_V_ERR_IP_ADDRESS_MISMATCH)
+        return "; connect by a name that it has, or set server_name";
+    if (verdict == X509_V_ERR_CERT_HAS_EXPIRED || verdict == X509_V_ERR_CERT_NOT_YET_VALID)
+        return "; check it, and this machine's clock";
+    bool is_unknown =
+        verdict >= X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT && verdict <= X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE;
+    return is_unknown ? "; its CA is not among those trusted, which ca_file or --ca sets" : "";
+}
+
+static bool is_about_our_certificate(const tls *self, int reason)
 {
     int alert = reason - SSL_AD_REASON_OFFSET;
     return (alert >= SSL_AD_BAD_CERTIFICATE && alert <= SSL_AD_CERTIFICATE_UNKNOWN) || alert == SSL_AD_UNKNOWN_CA ||
-           alert == SSL_AD_CERTIFICATE_REQUIRED;
+           alert == SSL_AD_CERTIFICATE_REQUIRED ||
+           (alert == SSL_AD_HANDSHAKE_FAILURE && self->was_asked_for_certificate);
 }
 
 static void describe_failure(const tls *self)
@@ -70,11 +90,14 @@ static void describe_failure(const tls *self)
     const char *text = ERR_reason_error_string(ERR_peek_error());
     report->os_error = 0;
     if (verdict != X509_V_OK)
-        gwi_error_set(&report->error, GW_ERROR_CERTIFICATE, "the certificate of %s was refused: %s", self->name,
+        gwi_error_set(&report->error, GW_ERROR_CERTIFICATE, "the certificate of %s was refused: %s%s", self->name,
                       verdict == X509_V_ERR_APPLICATION_VERIFICATION ? "no key in its chain matches a pin"
-                                                                     : X509_verify_cert_error_string(verdict));
-    else if (is_about_our_certificate(reason))
-        gwi_error_set(&report->error, GW_ERROR_CERTIFICATE, "%s did not accept our certificate: %s", self->name, text);
+                                                                     : X509_verify_cert_error_string(verdict),
+                      advice_for(verdict));
+    else if (is_about_our_certificate(self, reason))
+        gwi_error_set(&report->error, GW_ERROR_CERTIFICATE, "%s %s: %s", self->name,
+                      SSL_get_certificate(self->ssl) ? "did not accept our certificate" : "wants a client certificate",
+                      text);
     else
         gwi_error_set(&report->error, GW_ERROR_TLS, "TLS with %s failed: %s%s", self->name,
                       text ? text : "no reason given",
@@ -199,7 +222,12 @@ static bool aim_at_server(tls *self, const gwi_stack_desc *desc)
         memcpy(saved->host, url->host, sizeof saved->host);
     }
     self->saved = saved;
-    self->name = *desc->tls->server_name ? desc->tls->server_name : saved->host;
+    self->name =
+        memcpy(self->bare_name, *desc->tls->server_name ? desc->tls->server_name : url->host, sizeof self->bare_name);
+    char *last = self->bare_name + strlen(self->name) - 1;
+    if (last > self->name && *last == '.') // neither SNI nor a certificate has the root's dot
+        *last = 0;
+    SSL_set_cert_cb(self->ssl, note_certificate_request, self);
     SSL_set_connect_state(self->ssl);
     SSL_set_verify(self->ssl, SSL_VERIFY_PEER, NULL);
     SSL_set_hostflags(self->ssl, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);

@@ -3,11 +3,15 @@
 #include "base/error.h"
 #include "net/frame/text.h"
 
-// Messages leave out the path, which may hold a token.
+// Messages show no more than the scheme, the host and the port, since the rest may hold a secret.
 static gw_status refuse(const char *text, const char *problem, gw_error *error)
 {
-    int shown = (int)GWI_MIN(strcspn(text, "?\r\n"), 100);
-    return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the address \"%.*s\" %s", shown, text, problem);
+    const char *scheme_end = strstr(text, "://"), *host = scheme_end ? scheme_end + 3 : text;
+    size_t shown = (size_t)(host - text) + strcspn(host, "/?#\r\n");
+    if (memchr(text, '@', shown))
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT,
+                        "an address cannot hold a user name or a password; send them in a header");
+    return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the address \"%.*s\" %s", (int)GWI_MIN(shown, 100), text, problem);
 }
 
 static bool parse_scheme(gwi_url *url, const char **cursor)

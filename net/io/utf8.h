@@ -37,4 +37,10 @@ static inline bool gwi_utf8_check(gwi_utf8 *state, const uint8_t *bytes, size_t 
     return true;
 }
 
+static inline bool gwi_is_utf8(const void *bytes, size_t size)
+{
+    gwi_utf8 state = {0};
+    return gwi_utf8_check(&state, bytes, size) && !state.missing;
+}
+
 #endif

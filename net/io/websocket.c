@@ -115,7 +115,11 @@ static void wrap_frame(websocket *self, uint8_t opcode, gw_writer *out, size_t s
 
 static void websocket_wrap(gwi_transport *transport, gw_writer *out, size_t start)
 {
-    wrap_frame((websocket *)transport, ((websocket *)transport)->sent_opcode, out, start);
+    websocket *self = (websocket *)transport;
+    if (self->sent_opcode == TEXT && !self->server && out->size > start &&
+        !gwi_is_utf8(out->data + start, out->size - start))
+        out->status = GW_ERROR_ARGUMENT;
+    wrap_frame(self, self->sent_opcode, out, start);
 }
 
 static void websocket_interject(gwi_transport *transport, gw_writer *out)
@@ -206,10 +210,9 @@ static bool take_close(websocket *self, const uint8_t *payload, size_t size)
 {
     gw_reader in = gw_reader_of(payload, size);
     uint16_t code = size ? gw_read_u16be(&in) : NO_CODE;
-    gwi_utf8 text = {0};
     if (size && !gwi_close_code_is_valid(code))
         return fail(self, PROTOCOL_ERROR, "a close frame has a code that may not be sent");
-    if (!gwi_utf8_check(&text, in.next, in.left) || text.missing)
+    if (!gwi_is_utf8(in.next, in.left))
         return fail(self, BAD_TEXT, "a close reason is not UTF-8");
     char reason[CONTROL_LIMIT];
     gwi_text_printable((gw_text){(const char *)in.next, in.left}, reason, sizeof reason);
@@ -387,14 +390,17 @@ static gwi_io websocket_read(gwi_transport *transport, uint8_t *bytes, size_t ca
     websocket *self = (websocket *)transport;
     gw_writer out = gw_writer_of(bytes, capacity);
     // One read below at most, so that a flood of pings cannot keep us here.
-    for (bool has_read = false; self->ended == GWI_DONE && out.size < capacity;) {
-        if (unwrap(self, &out) || self->ended != GWI_DONE)
+    bool has_read = false, has_moved = false;
+    while (self->ended == GWI_DONE && out.size < capacity) {
+        if (unwrap(self, &out)) {
+            has_moved = true; // if only past a ping, whose pong the owner must now send
             continue;
-        if (has_read || out.size)
+        }
+        if (has_read || out.size || self->ended != GWI_DONE)
             break;
         gwi_io result = read_more(self, GWI_MIN(capacity, READ_BYTES));
         if (result == GWI_AGAIN)
-            return *size = 0, GWI_AGAIN;
+            return *size = 0, has_moved ? GWI_DONE : GWI_AGAIN;
         self->ended = result;
         has_read = true;
     }
@@ -409,6 +415,9 @@ static gwi_io read_head(websocket *self, gw_text *head)
     const char *start = self->server ? "GET " : "HTTP";
     for (size_t searched = self->in.size;;) {
         gwi_io result = read_more(self, 4096);
+        gw_error *error = &self->transport.report->error;
+        if (result == GWI_FAILED && error->status == GW_ERROR_RESET)
+            gwi_error_set(error, error->status, "%s; check the port, and ws:// against wss://", error->message);
         if (result != GWI_DONE)
             return result;
         *head = (gw_text){(const char *)self->in.data, self->in.size};

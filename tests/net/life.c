@@ -90,7 +90,8 @@ static void on_write(wire *link)
     gw_decoder_feed(l->decoder, link->up.data, link->up.size);
     link->up.size = 0;
     for (const gw_packet *packet; CHECK(!gw_decoder_next(l->decoder, &packet, NULL)), packet;) {
-        CHECK(packet->command == LOGIN || !l->desc.has_login || l->logged_in);
+        CHECK(packet->command == LOGIN || !l->desc.has_login || l->logged_in ||
+              (packet->command == HEARTBEAT && l->last_seen[1]));
         if (packet->command == HEARTBEAT)
             continue;
         gw_reader body = gw_reader_of(packet->body, packet->size);
@@ -386,6 +387,7 @@ static void game_end(life *l)
     } else if (how == 1) {
         gw_client_half_close(l->link.client);
         l->ending = true;
+        l->promised_retry = false;
     } else if (how < 5) {
         (how == 2 ? gw_client_abort : gw_client_close)(l->link.client);
         l->closing = l->ending = l->active;
@@ -438,7 +440,7 @@ static void fall_silent(life *l)
     gw_client_resume_dispatch(l->link.client);
     l->paused = false;
     size_t attempt = l->attempt;
-    for (int second = 0; second < 45 && l->link.client && l->active && l->attempt == attempt; second++) {
+    for (int second = 0; second < 80 && l->link.client && l->active && l->attempt == attempt; second++) {
         wire_pass(&l->link, 1000);
         while (game_poll(l, GW_POLL_ALL) == GW_POLL_MORE)
             continue;

@@ -182,6 +182,32 @@ TEST(the_servers_clock_is_taken_from_the_quickest_reply)
     end(&w, "connected #1= #2= #3=");
 }
 
+TEST(a_heartbeat_is_never_taken_for_a_reply)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    assert_ok(gw_client_set_heartbeat(w.link.client, &(gw_heartbeat_desc){1}, NULL));
+    assert_status(ask(&w, (gw_request_desc){1}), GW_ERROR_ARGUMENT);
+    assert_ok(
+        gw_client_set_heartbeat(w.link.client, &(gw_heartbeat_desc){1, .server_body = "b", .server_size = 1}, NULL));
+    assert_ok(ask(&w, (gw_request_desc){1}));
+    play(&w, 0);
+    wire_deliver(&w.link, BYTES("\2\1b\2\1x"));
+    play(&w, 0);
+    end(&w, "connected 1:b #1=x");
+}
+
+TEST(a_kick_that_comes_as_a_reply_stops_the_retries)
+{
+    world w;
+    begin(&w, (gw_client_desc){NUMBERED, .reconnect = true, .kick_command = 9});
+    assert_ok(ask(&w, (gw_request_desc){1}));
+    play(&w, 0);
+    wire_deliver(&w.link, BYTES("\3\x09\1x"));
+    server_closes(&w);
+    end(&w, "connected #1=x closed");
+}
+
 static void count_reply(gw_client *client, const gw_reply *reply, void *user)
 {
     (void)client;
@@ -212,6 +238,8 @@ int main(void)
         cmocka_unit_test(a_request_cancels_those_that_it_supersedes_and_an_unsent_one_never_goes),
         cmocka_unit_test(a_narrow_field_never_reuses_a_number_that_may_still_be_answered),
         cmocka_unit_test(the_servers_clock_is_taken_from_the_quickest_reply),
+        cmocka_unit_test(a_heartbeat_is_never_taken_for_a_reply),
+        cmocka_unit_test(a_kick_that_comes_as_a_reply_stops_the_retries),
         IN_BOTH_MODES(ten_thousand_requests_at_once_each_get_their_own_reply),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -227,6 +227,90 @@ TEST(a_retry_waits_for_resume_and_a_new_network_dials_again)
     end(&w, "connected closed retry-1 connected");
 }
 
+TEST(a_suspension_counts_even_if_nothing_ran_during_it_and_old_bytes_are_no_answer_to_the_probe)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    beat_each_second(&w, (gw_heartbeat_desc){.timeout_ms = 20000});
+    play(&w, 1500);
+    gw_client_suspend(w.link.client);
+    wire_deliver(&w.link, BYTES("\1\x17"));
+    w.link.now += 600000 * GWI_MS;
+    gw_client_resume(w.link.client);
+    play(&w, 0);
+    assert_int_equal(w.link.client->connection.listened, w.link.now - 600000 * GWI_MS);
+    play(&w, 6000);
+    end(&w, "connected closed");
+}
+
+TEST(a_resume_before_the_closed_event_starts_the_retry_at_once)
+{
+    world w;
+    begin(&w, (gw_client_desc){.reconnect = true, .reconnect_delay_ms = 20000});
+    w.link.ending = GWI_END;
+    wire_wake(&w.link);
+    wire_pass(&w.link, 10);
+    gw_client_resume(w.link.client);
+    play(&w, 10);
+    end(&w, "connected closed retry-1 connected");
+}
+
+TEST(a_server_that_greets_and_drops_uses_up_its_retries)
+{
+    world w;
+    begin(&w, (gw_client_desc){
+                  .reconnect = true, .reconnect_max_attempts = 2, .fallback_urls = (const char *[]){"second:2", NULL}});
+    for (int i = 0; i < 3; i++) {
+        wire_deliver(&w.link, BYTES("\1\1"));
+        server_closes(&w);
+        play(&w, 2000);
+    }
+    assert_string_equal(w.link.dialed, "second:2");
+    assert_status(gw_client_connect(w.link.client, "tls://first:1", NULL), GW_ERROR_ARGUMENT);
+    end(&w, "connected 1: closed retry-1 connected 1: closed retry-2 connected 1: closed");
+}
+
+TEST(a_login_whose_answer_waits_for_a_stalled_game_is_kept_alive)
+{
+    world w;
+    begin(&w, (gw_client_desc){.has_login = true});
+    beat_each_second(&w, (gw_heartbeat_desc){0});
+    assert_ok(gw_client_send_login(w.link.client, &(gw_outgoing){1}, NULL));
+    wire_deliver(&w.link, BYTES("\1\1"));
+    play(&w, 100000);
+    assert_int_equal(w.link.up.size, 2 + 100 * 2);
+    end(&w, "connected unhandled-1");
+}
+
+TEST(the_round_trip_is_right_when_longer_than_the_interval_and_after_a_skipped_heartbeat)
+{
+    for (int skips = 0; skips < 2; skips++) {
+        world w;
+        begin(&w, (gw_client_desc){0});
+        beat_each_second(&w, (gw_heartbeat_desc){0});
+        wire_pass(&w.link, skips ? 100 : 1500);
+        for (int second = 0; second < 20; second++) {
+            wire_pass(&w.link, 1000);
+            wire_deliver(&w.link, "\1\x17", skips && second == 5 ? 0 : 2);
+        }
+        assert_int_equal(gw_client_get_stats(w.link.client).round_trip_us, skips ? 100000 : 1500000);
+        end(&w, "connected");
+    }
+}
+
+TEST(a_latest_packet_does_not_get_ahead_of_a_changed_field)
+{
+    world w;
+    begin(&w, (gw_client_desc){"length:u8 zone:u8 body"});
+    assert_ok(gw_client_send_latest(w.link.client, 1, &(gw_outgoing){0, "a", 1}, NULL));
+    assert_ok(gw_client_set_field(w.link.client, &(gw_field){"zone", 7}, NULL));
+    assert_ok(gw_client_send_latest(w.link.client, 1, &(gw_outgoing){0, "b", 1}, NULL));
+    play(&w, 0);
+    expect_written(&w, BYTES("\2\7b"));
+    assert_int_equal(gw_client_get_stats(w.link.client).send_queue_packets, 0);
+    end(&w, "connected");
+}
+
 TEST(the_io_thread_beats_while_the_game_never_polls)
 {
     fixture f = {0};
@@ -252,6 +336,12 @@ int main(void)
         cmocka_unit_test(a_kick_a_bad_certificate_or_the_game_stops_the_retries),
         cmocka_unit_test(no_timeout_counts_while_suspended_and_resuming_probes_at_once),
         cmocka_unit_test(a_retry_waits_for_resume_and_a_new_network_dials_again),
+        cmocka_unit_test(a_suspension_counts_even_if_nothing_ran_during_it_and_old_bytes_are_no_answer_to_the_probe),
+        cmocka_unit_test(a_resume_before_the_closed_event_starts_the_retry_at_once),
+        cmocka_unit_test(a_server_that_greets_and_drops_uses_up_its_retries),
+        cmocka_unit_test(a_login_whose_answer_waits_for_a_stalled_game_is_kept_alive),
+        cmocka_unit_test(the_round_trip_is_right_when_longer_than_the_interval_and_after_a_skipped_heartbeat),
+        cmocka_unit_test(a_latest_packet_does_not_get_ahead_of_a_changed_field),
         cmocka_unit_test(the_io_thread_beats_while_the_game_never_polls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

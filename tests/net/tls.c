@@ -118,7 +118,7 @@ CLIENT_TEST(expired_misnamed_self_signed_and_unknown_certificates_are_refused_fo
 CLIENT_TEST(the_name_to_check_can_differ_from_the_address)
 {
     gw_tls_desc server = {.certificate_pem = misnamed.pem};
-    start_tls(f, (gw_tls_desc){.ca_pem = authority.pem, .server_name = "other.test"}, server, (gw_server_desc){0});
+    start_tls(f, (gw_tls_desc){.ca_pem = misnamed.pem, .server_name = "other.test."}, server, (gw_server_desc){0});
     expect_echo(f);
     start_tls(f, (gw_tls_desc){.ca_pem = authority.pem, .server_name = "game.test"}, server, (gw_server_desc){0});
     expect_refusal(f, "hostname mismatch");
@@ -145,7 +145,7 @@ CLIENT_TEST(a_server_can_demand_a_client_certificate)
     start_tls(f, (gw_tls_desc){.ca_pem = authority.pem, .certificate_pem = player.pem}, server, (gw_server_desc){0});
     expect_echo(f);
     start_tls(f, (gw_tls_desc){.ca_pem = authority.pem}, server, (gw_server_desc){0});
-    expect_refusal(f, "did not accept our certificate");
+    expect_refusal(f, "wants a client certificate");
 }
 
 CLIENT_TEST(a_reset_loses_no_packet_raises_no_signal_and_the_session_resumes)

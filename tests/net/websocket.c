@@ -88,6 +88,9 @@ CLIENT_TEST(no_url_header_or_subprotocol_can_add_a_line)
         assert_status(gw_client_set_headers(f->client, (const char *[]){lines[i], NULL}, NULL), GW_ERROR_ARGUMENT);
     assert_status(gw_client_connect(f->client, "ws://127.0.0.1:1/a\r\nX: y", NULL), GW_ERROR_ARGUMENT);
     assert_status(gw_client_connect(f->client, "ws://127.0.0.1:1/a b", NULL), GW_ERROR_ARGUMENT);
+    gw_error error;
+    assert_status(gw_client_connect(f->client, "ws://me:secret@127.0.0.1:1/", &error), GW_ERROR_ARGUMENT);
+    assert_null(strstr(error.message, "secret"));
     assert_null(gw_client_create(&(gw_client_desc){.websocket_protocols = "a\r\nX: y"}, NULL));
 }
 
@@ -144,6 +147,13 @@ CLIENT_TEST(a_close_code_reaches_the_game_after_the_packets_and_is_echoed)
     assert_status(f->closed.error.status, GW_ERROR_REJECTED);
     assert_contains(f->closed.error.message, "code 1008: banned");
     expect_frame(f, 0x88, BYTES("\x03\xf0"));
+}
+
+CLIENT_TEST(a_ping_that_comes_alone_with_the_upgrade_is_answered_and_bad_text_is_refused)
+{
+    start_websocket(f, (gw_client_desc){"body", .websocket_text = true}, BYTES("\x89\1p"));
+    expect_frame(f, 0x8a, BYTES("p"));
+    assert_status(gw_client_send(f->client, 0, "\xff", 1), GW_ERROR_ARGUMENT);
 }
 
 CLIENT_TEST(the_game_can_close_with_a_code)
@@ -217,6 +227,7 @@ int main(void)
         IN_BOTH_MODES(a_stream_ignores_where_messages_end_and_each_packet_goes_out_as_one),
         IN_BOTH_MODES(without_a_length_each_message_is_a_packet_even_in_fragments_around_a_ping),
         IN_BOTH_MODES(a_close_code_reaches_the_game_after_the_packets_and_is_echoed),
+        IN_BOTH_MODES(a_ping_that_comes_alone_with_the_upgrade_is_answered_and_bad_text_is_refused),
         IN_BOTH_MODES(the_game_can_close_with_a_code),
         IN_BOTH_MODES(a_frame_that_breaks_the_rules_closes_with_the_matching_code),
         IN_BOTH_MODES(an_end_with_no_close_frame_is_a_lost_connection),

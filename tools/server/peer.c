@@ -30,6 +30,7 @@ struct gw_peer {
     const gw_packet *packet;
     gwi_rules actions, then;
     uint64_t stalled_until, next_byte_at;
+    const gwi_rule *expected; // packets are passed over until it is met
     bool opened, trickling, corrupting, closing, write_ended, read_ended, failed;
 };
 
@@ -170,6 +171,7 @@ static bool perform(gw_peer *peer, const gwi_rule *rule, uint64_t now)
         peer->stalled_until = rule->has_argument ? now + rule->number * GWI_MS : GWI_NEVER;
     if (rule->verb == GWI_HALF_CLOSE_PEER)
         half_close(peer);
+    peer->expected = rule->verb == GWI_EXPECT ? rule : NULL;
     peer->corrupting |= rule->verb == GWI_CORRUPT;
     peer->trickling |= rule->verb == GWI_TRICKLE;
     peer->closing |= rule->verb == GWI_CLOSE_PEER;
@@ -186,6 +188,10 @@ static bool take_packet(gw_peer *peer)
     if (!peer->packet)
         return false;
     server->packets_received++;
+    if (peer->expected) {
+        peer->expected = peer->expected->number == peer->packet->command ? NULL : peer->expected;
+        return true;
+    }
     peer->then = gwi_script_find(&server->script, peer->packet->command);
     if (peer->then.next == peer->then.end)
         peer->then = gwi_script_find(&server->script, GWI_ON_ANY);
@@ -249,7 +255,7 @@ static progress advance(gw_peer *peer, uint64_t now)
 {
     while (!peer->closing && now >= peer->stalled_until && backlog(peer) < PAUSE_BYTES) {
         gwi_rules *rules = peer->actions.next != peer->actions.end ? &peer->actions : &peer->then;
-        if (rules->next == rules->end) {
+        if (rules->next == rules->end || peer->expected) {
             if (!take_packet(peer))
                 return write_more(peer, now) + read_more(peer) || peer->closing ? MOVED : WAITING;
         } else if (rules->next->verb >= GWI_STALL && backlog(peer)) {
@@ -304,6 +310,7 @@ void gwi_peer_start(gw_server *server, gwi_socket accepted)
                       .format = server->codec.layout->receive,
                       .out = gw_writer_from(server->codec.pool),
                       .actions = gwi_script_find(&server->script, GWI_ON_CONNECT)};
+    peer->then = gwi_script_find(&server->script, GWI_ON_CLIENT(peer->number));
     gwi_stack_desc stack = {&server->address, true, server->codec.pool, server->desc.tls,
                             .text = server->desc.websocket_text};
     if (peer->decoder && gwi_layout_has_messages(server->codec.layout, true)) {

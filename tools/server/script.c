@@ -6,8 +6,8 @@
 #include "tools/lines.h"
 #include <stdlib.h>
 
-static const char *const verbs[] = {"echo",    "reply", "send",       "broadcast", "raw",  "corrupt",
-                                    "trickle", "stall", "half-close", "close",     "reset"};
+static const char *const verbs[] = {"echo",    "reply",  "send",  "broadcast",  "raw",   "corrupt",
+                                    "trickle", "expect", "stall", "half-close", "close", "reset"};
 
 static bool is_blank(char letter)
 {
@@ -45,13 +45,16 @@ static gw_status parse_argument(gwi_script *script, gwi_rule *rule, gw_text rest
         return gwi_line_parse_body(rest, false, &script->bodies, error);
     if (rule->verb == GWI_STALL && rest.size && (!is_number(take_word(&rest), &rule->number) || rest.size))
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "stall takes a whole number of milliseconds, or nothing for ever");
+    if (rule->verb == GWI_EXPECT && !is_number(take_word(&rest), &rule->number))
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "expect takes a decimal command");
     if (rule->verb == GWI_CLOSE_PEER && rest.size &&
         (!is_number(take_word(&rest), &rule->number) || rule->number > UINT16_MAX ||
          !gwi_close_code_is_valid((uint16_t)rule->number)))
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "close takes a WebSocket close code, such as 1008 or 4000, or nothing");
     if (rest.size)
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "%s takes nothing after it", verbs[rule->verb]);
-    if (rule->trigger == GWI_ON_CONNECT && (rule->verb == GWI_ECHO || rule->verb == GWI_BROADCAST))
+    if ((rule->trigger == GWI_ON_CONNECT || rule->trigger > GWI_ON_FAULT) &&
+        (rule->verb == GWI_ECHO || rule->verb == GWI_BROADCAST))
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "on connect there is no packet to %s; use send", verbs[rule->verb]);
     return GW_OK;
 }
@@ -63,10 +66,11 @@ static gw_status add_action(gwi_script *script, uint64_t trigger, size_t line, g
     while (verb < GWI_COUNT(verbs) && !gwi_text_is(word, verbs[verb]))
         verb++;
     if (verb == GWI_COUNT(verbs))
-        return GWI_FAIL(error, GW_ERROR_SYNTAX,
-                        "there is no action \"%.*s\"; use echo, reply, send, broadcast, raw, corrupt, trickle, stall, "
-                        "half-close, close or reset",
-                        (int)GWI_MIN(word.size, 40), word.data);
+        return GWI_FAIL(
+            error, GW_ERROR_SYNTAX,
+            "there is no action \"%.*s\"; use echo, reply, send, broadcast, raw, corrupt, trickle, expect, stall, "
+            "half-close, close or reset",
+            (int)GWI_MIN(word.size, 40), word.data);
     gwi_rule rule = {trigger, line, (gwi_verb)verb, action.size > 0, 0, script->bodies.size, 0};
     gw_status status = parse_argument(script, &rule, action, error);
     rule.body_size = script->bodies.size - rule.body_at;
@@ -79,14 +83,23 @@ static gw_status parse_line(gwi_script *script, size_t number, gw_text line, gw_
     gw_text first = take_word(&line), trigger = take_word(&line);
     if (!first.size || *first.data == '#')
         return GW_OK;
+    bool on_client = gwi_text_is(trigger, "client");
+    if (on_client)
+        trigger = take_word(&line);
     trigger.size -= trigger.size && trigger.data[trigger.size - 1] == ':';
     uint32_t command = 0;
     bool on_any = gwi_text_is(trigger, "any"), on_connect = gwi_text_is(trigger, "connect");
-    if (!gwi_text_is(first, "on") || !(on_any || on_connect || is_number(trigger, &command)))
-        return GWI_FAIL(error, GW_ERROR_SYNTAX,
-                        "expected \"on\", then connect, any or a decimal command, then an action; not \"%.*s\"",
-                        (int)GWI_MIN(trigger.data + trigger.size - first.data, 40), first.data);
-    return add_action(script, on_any ? GWI_ON_ANY : on_connect ? GWI_ON_CONNECT : command, number, line, error);
+    if (!gwi_text_is(first, "on") || !(on_any || on_connect || is_number(trigger, &command)) || (on_client && !command))
+        return GWI_FAIL(
+            error, GW_ERROR_SYNTAX,
+            "expected \"on\", then connect, client N, any or a decimal command, then an action; not \"%.*s\"",
+            (int)GWI_MIN(trigger.data + trigger.size - first.data, 40), first.data);
+    return add_action(script,
+                      on_client    ? GWI_ON_CLIENT(command)
+                      : on_any     ? GWI_ON_ANY
+                      : on_connect ? GWI_ON_CONNECT
+                                   : command,
+                      number, line, error);
 }
 
 static int compare_rules(const void *left, const void *right)

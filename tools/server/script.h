@@ -12,6 +12,7 @@ typedef enum gwi_verb {
     GWI_RAW,
     GWI_CORRUPT,
     GWI_TRICKLE,
+    GWI_EXPECT,
     // These wait until what was sent before them is written.
     GWI_STALL,
     GWI_HALF_CLOSE_PEER,
@@ -23,6 +24,7 @@ typedef enum gwi_verb {
 #define GWI_ON_ANY (UINT64_C(1) << 32)
 #define GWI_ON_CONNECT (GWI_ON_ANY + 1)
 #define GWI_ON_FAULT (GWI_ON_ANY + 2)
+#define GWI_ON_CLIENT(number) (GWI_ON_FAULT + (number)) // counted from 1
 
 typedef struct gwi_rule {
     uint64_t trigger;

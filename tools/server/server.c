@@ -3,26 +3,13 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "net/frame/layout.h"
-#include <stdio.h>
 
-static void accept_peers(gwi_task *task, uint64_t now, uint64_t until)
+static void on_accept(gwi_listener *listener, gwi_socket accepted)
 {
-    (void)until;
-    gw_server *server = GWI_OWNER(task, gw_server, acceptor);
-    gwi_socket accepted;
-    int failure;
-    while (!(failure = gwi_socket_accept(server->listener, &accepted)))
-        gwi_peer_start(server, accepted);
+    gw_server *server = GWI_OWNER(listener, gw_server, listener);
+    gwi_peer_start(server, accepted);
     if (!server->trimmer.timer.is_set)
-        gwi_task_set_deadline(&server->trimmer, now + 1000 * GWI_MS);
-    // Out of descriptors, the listener stays readable, so it rests for a moment.
-    unsigned watched = task->events ? GWI_READABLE : 0, wanted = failure == GWI_WOULD_BLOCK ? GWI_READABLE : 0;
-    gwi_poller_watch(server->reactor.poller, server->listener, watched, wanted, task);
-    task->events = 0;
-    if (!wanted) {
-        gwi_log(&server->desc.log, GW_LOG_WARNING, "cannot accept a client: %s", gwi_os_error(failure).text);
-        gwi_task_set_deadline(task, now + 500 * GWI_MS);
-    }
+        gwi_task_wake(&server->trimmer);
 }
 
 static void trim(gwi_task *task, uint64_t now, uint64_t until)
@@ -36,33 +23,18 @@ static void trim(gwi_task *task, uint64_t now, uint64_t until)
 static gw_status start_listening(gw_server *server, gw_error *error)
 {
     gwi_url *url = &server->address;
-    gwi_addresses found;
     gw_status status = gwi_url_parse(url, server->desc.listen ? server->desc.listen : "127.0.0.1:0", true, error);
     if (!status && url->secure != (server->desc.tls != NULL))
         return GWI_FAIL(error, GW_ERROR_ARGUMENT,
-                        "a certificate goes with listening on tls:// or wss://, and they need one");
+                        url->secure ? "listening on tls:// or wss:// needs a certificate: --cert, or gw_server_desc.tls"
+                                    : "a certificate is of use only when listening on tls:// or wss://");
     const gw_layout *layout = server->codec.layout;
     if (!status && !url->websocket && (layout->send_messages || layout->receive_messages))
         return GWI_FAIL(error, GW_ERROR_ARGUMENT,
                         "on a byte stream a layout needs a length, as in \"length:u16be body\"");
-    status = status ? status : gwi_lookup(url->host, url->port, false, &found, error);
-    if (status)
-        return status;
-    char text[GWI_ADDRESS_TEXT];
-    int failure = 0;
-    for (size_t i = 0; i < found.count && server->listener == GWI_NO_SOCKET; i++) {
-        failure = gwi_socket_listen(&found.items[i], &server->listener);
-        gwi_address_text(&found.items[i], text);
-    }
-    if (failure)
-        return GWI_FAIL(error, GW_ERROR_SYSTEM, "cannot listen on %s: %s", text, gwi_os_error(failure).text);
-    snprintf(server->url, sizeof server->url, "%s://%s",
-             url->websocket ? (url->secure ? "wss" : "ws")
-             : url->secure  ? "tls"
-                            : "tcp",
-             text);
-    gwi_task_wake(&server->acceptor);
-    return gwi_reactor_start_thread(&server->reactor, error);
+    server->listener = (gwi_listener){on_accept, server->desc.log};
+    status = status ? status : gwi_listener_open(&server->listener, &server->reactor, url, error);
+    return status ? status : gwi_reactor_start_thread(&server->reactor, error);
 }
 
 // A packet that the layout cannot carry is found now, with its line, and not when a client waits for it.
@@ -111,8 +83,6 @@ gw_server *gw_server_create_sized(size_t desc_size, const gw_server_desc *desc, 
     if (!server)
         return NULL;
     server->desc = settings;
-    server->listener = GWI_NO_SOCKET;
-    server->acceptor = (gwi_task){.reactor = &server->reactor, .run = accept_peers};
     server->trimmer = (gwi_task){.reactor = &server->reactor, .run = trim};
     gwi_tls_retain(settings.tls);
     gwi_list_init(&server->peers);
@@ -127,8 +97,7 @@ void gw_server_destroy(gw_server *server)
     if (!server)
         return;
     gwi_reactor_stop_thread(&server->reactor);
-    if (server->listener != GWI_NO_SOCKET)
-        gwi_socket_close(server->listener, false);
+    gwi_listener_close(&server->listener);
     gwi_peers_end(server);
     gwi_reactor_close(&server->reactor, &server->desc.allocator);
     gwi_script_release(&server->script);
@@ -140,7 +109,7 @@ void gw_server_destroy(gw_server *server)
 
 const char *gw_server_url(const gw_server *server)
 {
-    return server->url;
+    return server->listener.url;
 }
 
 gw_server_stats gw_server_get_stats(const gw_server *server)

@@ -1,6 +1,7 @@
 #ifndef GAMEWIRE_TOOLS_SERVER_SERVER_H
 #define GAMEWIRE_TOOLS_SERVER_SERVER_H
 
+#include "net/io/listener.h"
 #include "net/io/stack.h"
 #include "net/io/tcp.h"
 #include "tools/server/script.h"
@@ -13,12 +14,11 @@ struct gw_server {
     gw_encoder *checker; // tries the script's packets, and keeps the layout alive
     gwi_script script;
     gwi_reactor reactor;
-    gwi_task acceptor, trimmer;
+    gwi_task trimmer;
     gwi_url address;
-    gwi_socket listener;
+    gwi_listener listener;
     gwi_link peers;
     _Atomic uint64_t accepted, connected, packets_received;
-    char url[GWI_ADDRESS_TEXT + 8];
 };
 
 // Takes over the socket, even if it fails.

@@ -1,0 +1,97 @@
+"""Recording, the replay command, a recorded server, and the proxy."""
+import contextlib
+import pathlib
+import struct
+import subprocess
+import tempfile
+import time
+import unittest
+
+from network import GAMEWIRE, run, serving
+
+LINES = b"1 login\n2 a\\tb\n2\n"
+
+
+@contextlib.contextmanager
+def proxying(*words):
+    with subprocess.Popen([GAMEWIRE, "proxy", *words], stdout=subprocess.PIPE) as proxy:
+        try:
+            yield proxy.stdout.readline().decode().split()[-1], proxy.stdout
+        finally:
+            proxy.terminate()
+
+
+def tcpdump(segments):
+    """A classic pcap of Ethernet frames, from (from_server, sequence, flags, payload)."""
+    records = b""
+    for number, (from_server, sequence, flags, payload) in enumerate(segments):
+        ports = (4000, 5555) if from_server else (5555, 4000)
+        tcp = struct.pack(">HHIIBBHI", *ports, sequence % 2**32, 0, 0x50, flags, 0, 0) + payload
+        frame = bytes(12) + struct.pack(">HBBHIBBHII", 0x800, 0x45, 0, 20 + len(tcp), 0, 64, 6, 0, 1, 1) + tcp + b"pad"
+        records += struct.pack("<IIII", 1, number, len(frame), len(frame)) + frame
+    return struct.pack("<IHHQII", 0xA1B2C3D4, 2, 4, 0, 65535, 1) + records
+
+
+class Captures(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.file = pathlib.Path(folder.name, "a capture.pcapng")
+
+    def record(self, layout="gamewire", listen="127.0.0.1:0", *words):
+        with serving("--layout", layout, "--listen", listen) as url:
+            return run("connect", url, "--layout", layout, "--record", self.file, *words, text=LINES).stdout
+
+    def test_replay_prints_what_connect_did_in_any_layout_and_over_websocket(self):
+        for layout, listen in [("mu-xor", "127.0.0.1:0"), ("minecraft", "127.0.0.1:0"),
+                               ("length:u8 command:u8 body xor=0102", "ws://127.0.0.1:0"),
+                               ("command:u8 body xor=07", "ws://127.0.0.1:0")]:
+            with self.subTest(layout):
+                self.assertEqual(self.record(layout, listen), LINES)
+                self.assertEqual(run("replay", self.file).stdout, LINES)
+                again = run("connect", f"replay://{self.file}", "--layout", layout, text=LINES)
+                self.assertEqual((again.returncode, again.stdout), (0, LINES))
+                with serving("--replay", self.file, "--listen", listen) as url:
+                    self.assertEqual(run("connect", url, "--layout", layout, text=LINES).stdout, LINES)
+
+    def test_filters_summaries_and_blanks(self):
+        self.record("leaf", "127.0.0.1:0", "--blank", "1")
+        self.assertEqual(run("replay", self.file, "--command", "1", "--hex").stdout, b"1 0000000000\n")
+        self.assertRegex(run("replay", self.file, "--summary").stdout, rb"\n +2 +2 +3 +2 +3 +3\n")
+        self.assertRegex(run("replay", self.file, "--all").stdout, rb"(?s)#1 \* opened.*#1 > 2 a.*#1 \* closed: the server")
+        differing = run("connect", f"replay://{self.file}", "--layout", "leaf", text=b"1 other\n3\n")
+        self.assertEqual(differing.returncode, 1)
+        self.assertIn(b"send 2 of this connection is command 3", differing.stderr)
+
+    def test_a_tcpdump_is_reassembled_across_reordering_repeats_and_a_wrap(self):
+        stream = b"\0\5\0\7abc\0\3\0\x08z"
+        segments = [(False, 10, 2, b""), (True, -4, 18, b""), (False, 11, 16, b"\0\2\0\1"), (True, 2, 16, stream[5:]),
+                    (True, -3, 16, stream[:3]), (True, -3, 16, stream[:6]), (True, 9, 17, b"")]
+        self.file.write_bytes(tcpdump(segments))
+        self.assertEqual(run("replay", self.file, "--layout", "leaf").stdout, b"7 abc\n8 z\n")
+        self.assertEqual(run("replay", self.file).returncode, 2)
+        copy = self.file.with_name("copy")
+        run("replay", self.file, "--layout", "leaf", "--save", copy)
+        self.assertEqual(run("connect", f"replay://{copy}", "--layout", "leaf", text=b"1\n").stdout, b"7 abc\n8 z\n")
+        self.file.write_bytes(tcpdump(segments[:4]))
+        self.assertIn(b"lacks some of the bytes", run("replay", self.file, "--layout", "leaf").stderr)
+
+    def test_the_proxy_delays_prints_and_records(self):
+        with serving() as server, proxying(server, "--delay", "50", "--print", "--record", self.file) as (url, printed):
+            began = time.monotonic()
+            self.assertEqual(run("connect", url, text=LINES).stdout, LINES)
+            self.assertGreater(time.monotonic() - began, 0.2)
+            self.assertEqual(printed.readline(), b"#1 > 1 login\n")
+        self.assertEqual(run("replay", self.file).stdout, LINES)
+
+    def test_the_proxy_carries_megabytes_and_websocket_and_can_disconnect(self):
+        lines = b"".join(b"1 %05000d\n" % number for number in range(2000))
+        with serving("--listen", "ws://127.0.0.1:0") as server:
+            with proxying(server, "--delay", "1") as (url, _):
+                self.assertTrue(run("connect", url, text=lines).stdout == lines)
+            with proxying(server, "--disconnect", "0.05") as (url, _):
+                self.assertIn(b"reset", run("connect", url, "--count", "1").stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

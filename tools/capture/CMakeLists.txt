@@ -1,0 +1,15 @@
+target_sources(gamewire PRIVATE dissector.c proxy.c recording.c replay.c script.c tap.c)
+target_link_libraries(gamewire PRIVATE gamewire::io gamewire::net)
+
+file(READ dissector.lua runtime HEX)
+string(REGEX REPLACE ".." "0x\\0," runtime ${runtime})
+file(CONFIGURE OUTPUT dissector_runtime.inc CONTENT "${runtime}\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS dissector.lua)
+target_include_directories(gamewire PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+find_library(GAMEWIRE_LIBPCAP pcap)
+if(GAMEWIRE_LIBPCAP)
+    target_sources(gamewire PRIVATE tcpdump.c streams.c)
+    target_compile_definitions(gamewire PRIVATE GAMEWIRE_HAVE_LIBPCAP)
+    target_link_libraries(gamewire PRIVATE ${GAMEWIRE_LIBPCAP})
+endif()

@@ -1,0 +1,158 @@
+#include "base/error.h"
+#include "net/capture/pcapng.h"
+#include "net/capture/recorder.h"
+#include "net/frame/text.h"
+#include "tools/commands.h"
+#include "tools/lines.h"
+#include "tools/recording.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct tally {
+    uint32_t command;
+    bool from_server;
+    size_t size;
+} tally;
+
+typedef struct printer {
+    bool hex, all, summary;
+    cli_list wanted;
+    uint32_t commands[256];
+    uint64_t began;
+    gw_writer line, tallies;
+} printer;
+
+static void print_event(const gwi_moment *moment)
+{
+    gwi_ending_note note;
+    char text[1024];
+    gwi_text_printable(moment->text, text, sizeof text);
+    if (moment->what == GWI_CLOSED)
+        gwi_ending_note_read(&note, moment->text);
+    if (moment->what == GWI_TIMED_OUT || moment->what == GWI_CANCELLED)
+        snprintf(text, sizeof text, "request %" PRIu64, moment->number);
+    printf("* %s: %s\n", gwi_happening_word(moment->what),
+           moment->what == GWI_CLOSED ? note.report.error.message : text);
+}
+
+static void print_moment(const gwi_moment *moment, const gw_packet *packet, void *user)
+{
+    printer *p = user;
+    bool is_wanted = !p->wanted.count, from_server = moment->what == GWI_RECEIVED;
+    for (size_t i = 0; packet && i < p->wanted.count; i++)
+        is_wanted |= p->commands[i] == packet->command;
+    if (is_wanted && packet && p->summary)
+        gw_write_bytes(&p->tallies, &(tally){packet->command, from_server, packet->size}, sizeof(tally));
+    if (!is_wanted || p->summary || !(from_server || p->all))
+        return;
+    if (p->all)
+        printf("%10.6f #%u %s", (double)(int64_t)(moment->unix_ns - p->began) / 1e9, moment->connection + 1,
+               !packet       ? ""
+               : from_server ? "< "
+                             : "> ");
+    if (!packet) {
+        print_event(moment);
+        return;
+    }
+    p->line.size = 0;
+    gwi_line_format(packet, p->hex, &p->line);
+    fwrite(p->line.data, 1, p->line.size, stdout);
+}
+
+static int compare_tallies(const void *left, const void *right)
+{
+    const tally *a = left, *b = right;
+    return (a->command > b->command) - (a->command < b->command);
+}
+
+static void print_summary(gw_writer *list)
+{
+    tally *tallies = (tally *)(void *)list->data;
+    size_t count = list->size / sizeof *tallies;
+    if (count)
+        qsort(tallies, count, sizeof *tallies, compare_tallies);
+    printf("%10s %10s %12s %10s %12s %10s\n", "command", "sent", "bytes", "received", "bytes", "largest");
+    for (size_t first = 0, i = 0; first < count; first = i) {
+        size_t packets[2] = {0}, bytes[2] = {0}, largest = 0;
+        for (; i < count && tallies[i].command == tallies[first].command; i++) {
+            packets[tallies[i].from_server]++;
+            bytes[tallies[i].from_server] += tallies[i].size;
+            largest = GWI_MAX(largest, tallies[i].size);
+        }
+        printf("%10" PRIu32 " %10zu %12zu %10zu %12zu %10zu\n", tallies[first].command, packets[0], bytes[0],
+               packets[1], bytes[1], largest);
+    }
+}
+
+static gw_status save(const gwi_capture *capture, const char *path, gw_error *error)
+{
+    gwi_recorder *recorder = gwi_recorder_create(&(gwi_recorder_desc){capture->file.pool, path}, error);
+    if (!recorder)
+        return error->status;
+    gwi_flow flow = {UINT32_MAX};
+    for (const gwi_moment *moment = capture->moments; moment != capture->end; moment++) {
+        if (moment->connection != flow.connection)
+            flow = (gwi_flow){moment->connection, .port = moment->port};
+        gwi_recorder_add(recorder, &flow, moment);
+    }
+    gwi_recorder_flush(recorder);
+    gw_status status = gwi_recorder_status(recorder, error);
+    gwi_recorder_destroy(recorder);
+    return status;
+}
+
+static gw_status print_capture(const gwi_capture *capture, printer *p, gw_error *error)
+{
+    p->line = p->tallies = gw_writer_from(capture->file.pool);
+    p->began = capture->moments ? capture->moments->unix_ns : 0;
+    gw_status status = recording_walk(capture, print_moment, p, error);
+    if (!status && (p->line.status || p->tallies.status))
+        status = GWI_FAIL_MEMORY(error);
+    if (!status && p->summary)
+        print_summary(&p->tallies);
+    gw_writer_release(&p->line);
+    gw_writer_release(&p->tallies);
+    return status;
+}
+
+int command_replay(int argc, char **argv)
+{
+    static printer p;
+    layout_options layout = {0};
+    const char *copy = NULL;
+    uint64_t port = 0;
+    const cli_option options[] = {
+        {"--hex", NULL, "bodies are in hex", .flag = &p.hex},
+        {"--command", "N", "only this command; may be repeated", .list = &p.wanted},
+        {"--all", NULL, "both directions and the events, with times", .flag = &p.all},
+        {"--summary", NULL, "packets and body bytes for each command", .flag = &p.summary},
+        {"--save", "FILE", "write it as a capture of gamewire's, for replay://, and print nothing", .text = &copy},
+        {"--port", "N", "for tcpdump's: only the connections to this port", .number = &port},
+        LAYOUT_OPTIONS(layout),
+        {0},
+    };
+    const cli_syntax syntax = {"gamewire replay",
+                               "FILE",
+                               "Prints a capture's received packets as gamewire connect does.\nA capture of gamewire's "
+                               "knows its layout; one of tcpdump's needs --layout.",
+                               1,
+                               1,
+                               options};
+    cli_parse(&syntax, argc, argv);
+    commands_from(&p.wanted, p.commands);
+    if (port > UINT16_MAX || (copy && p.wanted.count))
+        return cli_fail(CLI_USAGE, copy && p.wanted.count ? "--save keeps every command; leave out --command"
+                                                          : "--port goes up to 65535");
+    gw_error error;
+    gwi_capture capture = {0};
+    gw_buffer_pool *pool = gw_buffer_pool_create(NULL, &error);
+    bool failed = !pool || recording_open(&capture, argv[0], &layout, (uint16_t)port, pool, &error) ||
+                  (copy ? save(&capture, copy, &error) : print_capture(&capture, &p, &error));
+    if (capture.was_cut)
+        cli_fail(0, "note: the capture is cut short, and was read up to its last whole record");
+    gwi_capture_release(&capture);
+    gw_buffer_pool_destroy(pool);
+    return failed ? cli_fail(error.status == GW_ERROR_ARGUMENT ? CLI_USAGE : CLI_FAILURE, "%s", error.message)
+                  : CLI_SUCCESS;
+}
