@@ -206,6 +206,8 @@ static void obey(gwi_connection *connection, unsigned orders, bool has_packets)
         if (orders & GWI_ORDER_HEARTBEAT)
             gwi_liveness_restart(connection);
         attempt->wants_probe |= (orders & GWI_ORDER_PROBE) != 0;
+        if (attempt->wants_probe) // an answer that lay waiting through a sleep would time the sleep
+            attempt->liveness.unanswered = 0;
     }
 }
 

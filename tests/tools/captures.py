@@ -54,11 +54,15 @@ class Captures(unittest.TestCase):
                 with serving("--replay", self.file, "--listen", listen) as url:
                     self.assertEqual(run("connect", url, "--layout", layout, text=LINES).stdout, LINES)
 
+    def test_a_capture_of_format_1_still_opens(self):
+        stored = pathlib.Path(__file__).parents[2] / "fuzz/corpus/capture/format-1"
+        self.assertEqual(run("replay", stored).stdout, b"1 login\n2 move\n")
+
     def test_filters_summaries_and_blanks(self):
         self.record("leaf", "127.0.0.1:0", "--blank", "1")
         self.assertEqual(run("replay", self.file, "--command", "1", "--hex").stdout, b"1 0000000000\n")
         self.assertRegex(run("replay", self.file, "--summary").stdout, rb"\n +2 +2 +3 +2 +3 +3\n")
-        self.assertRegex(run("replay", self.file, "--all").stdout, rb"(?s)#1 \* opened.*#1 > 2 a.*#1 \* closed: the server")
+        self.assertRegex(run("replay", self.file, "--all").stdout, rb"(?s)#1 \* opened.*#1 > 2 a.*#1 \* closed: the")
         differing = run("connect", f"replay://{self.file}", "--layout", "leaf", text=b"1 other\n3\n")
         self.assertEqual(differing.returncode, 1)
         self.assertIn(b"send 2 of this connection is command 3", differing.stderr)

@@ -1,9 +1,10 @@
 """The examples run, and the README shows one of them as it is."""
 import pathlib
 import subprocess
+import tempfile
 import unittest
 
-from network import GAMEWIRE, serving
+from network import GAMEWIRE, run, script, serving
 
 SOURCE = pathlib.Path(__file__).parents[2]
 BUILT = pathlib.Path(GAMEWIRE).parents[1] / "examples"
@@ -26,6 +27,14 @@ class Examples(unittest.TestCase):
         output = subprocess.check_output([BUILT / "tables/example_tables", BUILT / "tables/shop.gwt"], text=True)
         self.assertIn("item 1001 costs 120", output)
         self.assertIn("Iron sword weighs 3.5 and upgrades to Steel sword", output)
+
+    def test_a_players_capture_becomes_a_test(self):
+        for reply, code in [("gold:25", 0), ("gold:", 1)]:
+            with tempfile.NamedTemporaryFile() as capture, script(f"on 1 reply 2 {reply}".encode()) as path:
+                with serving("--script", path) as url:
+                    run("connect", url, "--record", capture.name, text=b"1 chest\n")
+                result = subprocess.run([BUILT / "replay_test", capture.name], capture_output=True, timeout=60)
+                self.assertEqual(result.returncode, code, result.stderr)
 
     def test_protobuf(self):
         self.assertEqual(self.output("protobuf/protobuf_chat"), "channel 3: anyone for the raid?\n")

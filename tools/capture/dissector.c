@@ -31,8 +31,10 @@ static void print_format(const char *direction, const gwi_format *format)
     const gwi_field *length = format->length;
     int64_t overhead =
         format->offsets.of[length->last + 1] - format->offsets.of[format->body] + (int64_t)length->number;
-    printf("    %s = {\n        length = %td, counts_from = %d, overhead = %" PRId64 ", prefix = %d, xor = {",
-           direction, length - format->fields + 1, length->first + 1, overhead, format->prefix_size);
+    printf("    %s = {\n        length = %td, counts_from = %d, overhead = %" PRId64
+           ", trailer = %d, prefix = %d, xor = {",
+           direction, length - format->fields + 1, length->first + 1, overhead,
+           format->offsets.of[format->count] - format->offsets.of[format->body], format->prefix_size);
     for (size_t i = 0; i < format->xor_size; i++)
         printf(" %d,", format->xor_key[i]);
     puts(" },");

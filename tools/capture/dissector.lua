@@ -66,8 +66,8 @@ local function install(layout)
                 size = places[format.length].value:tonumber() - format.overhead - counted
                 if size < 0 or size > 2 ^ 30 then
                     return nil, -1
-                elseif start + offset + size > bytes:len() then
-                    return nil, offset + size
+                elseif start + offset + size + format.trailer > bytes:len() then
+                    return nil, offset + size + format.trailer
                 end
             else
                 value, size = read(format, field, bytes, start, offset)
