@@ -49,7 +49,8 @@ class Wireshark(unittest.TestCase):
         layout = "length:u16le command:u8 compressed:u8 body"
         self.names.write_text('Commands\nenum {\n  Chat = 0x07, // talk\n};\n8 ]] .. os.exit(3) \\ 名\n#define MOVE 9\n')
         with serving("--layout", layout) as url:
-            output(GAMEWIRE, "connect", url, "--layout", layout, "--record", self.capture, text=f"7\n8\n9 {'z' * 999}\n")
+            output(GAMEWIRE, "connect", url, "--layout", layout, "--record", self.capture,
+                   text=f"7\n8\n9 {'z' * 999}\n")
         info = " ".join(self.dissect(layout, "_ws.col.Info", "--names", self.names))
         for expected in ["> Chat (0)", "]] .. os.exit(3) \\ 名 (0)", "MOVE ("]:
             self.assertIn(expected, info)
@@ -60,7 +61,7 @@ class Wireshark(unittest.TestCase):
         with serving("--layout", "leaf", "--listen", "[::1]:0") as url:
             port = url.rsplit(":", 1)[1]
             command = ["tcpdump", "-i", "lo", "-B", "65536", "-U", "--immediate-mode", "-w", "-", f"tcp port {port}"]
-            with self.capture.open("wb") as file, subprocess.Popen(command, stdout=file, stderr=subprocess.PIPE) as dump:
+            with self.capture.open("wb") as out, subprocess.Popen(command, stdout=out, stderr=subprocess.PIPE) as dump:
                 try:
                     next(line for line in dump.stderr if b"listening" in line)
                     output(GAMEWIRE, "connect", url, "--layout", "leaf", text=lines)

@@ -31,10 +31,12 @@ static void print_format(const char *direction, const gwi_format *format)
     const gwi_field *length = format->length;
     int64_t overhead =
         format->offsets.of[length->last + 1] - format->offsets.of[format->body] + (int64_t)length->number;
+    int trailer = 0; // at its shortest
+    for (size_t i = format->body + 1U; i < format->count; i++)
+        trailer += GWI_MAX(format->fields[i].width, 1);
     printf("    %s = {\n        length = %td, counts_from = %d, overhead = %" PRId64
            ", trailer = %d, prefix = %d, xor = {",
-           direction, length - format->fields + 1, length->first + 1, overhead,
-           format->offsets.of[format->count] - format->offsets.of[format->body], format->prefix_size);
+           direction, length - format->fields + 1, length->first + 1, overhead, trailer, format->prefix_size);
     for (size_t i = 0; i < format->xor_size; i++)
         printf(" %d,", format->xor_key[i]);
     puts(" },");
