@@ -176,8 +176,8 @@ CLIENT_TEST(a_retained_packet_outlives_the_client_with_its_fields)
     start(f, (gw_client_desc){.layout = "length:varint zone:varint request:u8 body flag:i8"});
     assert_ok(gw_client_on(f->client, 0, retain, &kept));
     peer_write(f, BYTES("\6\x80\1\5hi\xff"));
-    POLL_UNTIL(f, kept);
-    assert_int_equal(gw_client_get_stats(f->client).in_packets.live, 1);
+    POLL_UNTIL(f, gw_client_get_stats(f->client).in_packets.live == 1);
+    assert_non_null(kept);
     destroy_client(f);
     gw_field zone, flag;
     assert_ok(gw_packet_field(kept, "zone", &zone));

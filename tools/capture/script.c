@@ -72,7 +72,7 @@ char *script_from_capture(const char *path, layout_options *layout)
     gw_buffer_pool *pool = gw_buffer_pool_create(NULL, &error);
     if (!pool || recording_open(&capture, path, layout, 0, pool, &error))
         exit(cli_fail(CLI_FAILURE, "%s", error.message));
-    if (!layout->text && capture.moments &&
+    if (!layout->text && capture.moments != capture.end &&
         !gw_text_copy(capture.moments->text, recorded_layout, sizeof recorded_layout))
         layout->text = recorded_layout;
     gw_layout *made = layout_from_options(layout);
