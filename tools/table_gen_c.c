@@ -208,10 +208,12 @@ static void add_follow(const header *code, int column, const char *list)
     int target = 0;
     while (gw_config_table_at(code->gen->config, target) != info.target)
         target++;
+    // The target comes from the row's own config, since a row may outlive a reload.
     table_addf(code->out,
-               "static inline %s %s(const %s *tables, %s of%s)\n{\n    %s found = {tables->table[%d], NULL};\n",
-               code->row_types[target], member(code, "follow", info.name), code->tables_type, code->row_type,
-               list ? ", uint32_t position" : "", code->row_types[target], target);
+               "static inline %s %s(%s of%s)\n{\n    %s found = {NULL, NULL};\n    gw_column_info info;\n"
+               "    if (gw_table_column_info(of.table, %d, &info) == GW_OK)\n        found.table = info.target;\n",
+               code->row_types[target], member(code, "follow", info.name), code->row_type,
+               list ? ", uint32_t position" : "", code->row_types[target], column);
     if (list)
         table_addf(code->out, "    gw_list list = %s(of);\n    gw_list_follow(&list, position, &found.row);\n", list);
     else

@@ -25,10 +25,12 @@ int main(void)
     CHECK(!g_t_get_parts(full, 2, &part));
     gw_rows rows = g_t_select_kind(&tables, G_T_KIND_UNNAMED);
     CHECK(rows.count == 1 && g_t_in(&rows, 0).row == bare.row && g_t_find_note(&tables, "n").row == full.row);
-    g_int odd = g_t_follow_odd(&tables, full);
-    CHECK(odd.row == g_int_find(&tables, 0).row && odd.row == g_t_follow_odds(&tables, full, 0).row);
+    g_int odd = g_t_follow_odd(full);
+    CHECK(odd.row == g_int_find(&tables, 0).row && odd.row == g_t_follow_odds(full, 0).row);
     CHECK(g_int_get_2nd(odd) == 1 && g_int_get_u540d_u79f0(odd) == 3 && g_int_get_a_b_3(odd) == 6);
-    CHECK(!g_t_follow_odd(&tables, bare).row);
+    CHECK(!g_t_follow_odd(bare).row);
+    CHECK(g_bind(&tables, gw_config_open("out.gwt", NULL), NULL) == GW_OK); /* as after a reload */
+    CHECK(g_t_follow_odd(full).table == odd.table && g_t_follow_odd(full).row == odd.row);
     return 0;
 }
 """
