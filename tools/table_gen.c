@@ -72,6 +72,9 @@ const char *table_identifier(table_generator *gen, bool upper_case, const char *
         name.bytes[name.size] = '\0';
         result = (table_name){name.bytes, gwi_hash_bytes(0, name.bytes, name.size)};
     }
+    if (name.size > size)
+        fprintf(stderr, "warning: two things would be named %.*s, so the later is %s; rename a table or a column\n",
+                (int)size, name.bytes, name.bytes);
     if (gen->name_count % 1024 == 0)
         gen->names = table_resize(gen->names, gen->name_count + 1024, sizeof *gen->names);
     gen->names[gen->name_count++] = result;
@@ -123,6 +126,9 @@ int table_gen(int argc, char **argv)
     cli_parse(&syntax, argc, argv);
     if (gwi_compare_names(language, "c") != 0)
         return cli_fail(CLI_USAGE, "--lang takes c, not \"%s\"", language);
+    const char *ending = output ? strrchr(output, '.') : NULL;
+    if (output && (strcmp(output, argv[0]) == 0 || (ending && gwi_compare_names(ending, ".gwt") == 0)))
+        return cli_fail(CLI_USAGE, "-o %s could overwrite a table file; end the header's name in .h", output);
     gw_config *config = table_open(argv[0]);
     if (!config)
         return CLI_FAILURE;

@@ -171,6 +171,7 @@ static void add_getter(const header *code, int column)
     if (!returns_value)
         add_type(code, column);
     table_add(code->out, returns_value ? ")\n{\n" : "*value)\n{\n");
+    table_add(code->out, "    assert(of.row && \"the lookup found no row\");\n");
     if (info.nullable)
         table_addf(code->out, "    if (gwi_load_bit(of.row, %" PRIu32 "))\n        return %s;\n", info.null_bit,
                    returns_value ? "NULL" : "false");
@@ -256,7 +257,8 @@ static void add_opening(header *code, int count)
         " * A lookup that finds nothing gives a result whose `row` is NULL; check that before you read from it.\n"
         " * A getter that returns bool and takes `value` returns false for an empty cell, or past the end of a list.\n"
         " * An empty cell of a nullable string is NULL. */\n"
-        "#ifndef %s\n#define %s\n\n#include <gamewire/config.h>\n\n#define %s UINT64_C(0x%016" PRIx64 ")\n\n",
+        "#ifndef %s\n#define %s\n\n#include <assert.h>\n#include <gamewire/config.h>\n\n#define %s "
+        "UINT64_C(0x%016" PRIx64 ")\n\n",
         guard, guard, hash, gw_config_schema_hash(gen->config));
     table_addf(code->out, "typedef struct %s {\n    const gw_table *table[%d];\n} %s;\n\n", code->tables_type, count,
                code->tables_type);

@@ -10,12 +10,14 @@ NAMES = ["int", "2nd", "*/", "名称", "a b", "a_b", "a-b", "errno", "x\\", '"; 
 PROGRAM = """
 #include "g.h"
 #define CHECK(condition) if (!(condition)) return __LINE__
-int main(void)
+int main(int argc, char **argv)
 {
     gw_config *config = gw_config_open("out.gwt", NULL), *other = gw_config_open("other.gwt", NULL);
     g_tables tables;
     CHECK(g_bind(&tables, other, NULL) == GW_ERROR_SCHEMA && !g_t_find(&tables, 1, "x").row);
     CHECK(g_bind(&tables, config, NULL) == GW_OK && g_t_count(&tables) == 2);
+    if (argc > 1)
+        return g_t_get_flag(g_t_find(&tables, 1, argv[1]));
     g_t full = g_t_find(&tables, 1, "x"), bare = g_t_at(&tables, 1);
     int16_t maybe = 0;
     double part = 0;
@@ -48,6 +50,7 @@ class Generated(TableTest):
         self.table("build", "int.csv", "t.csv", "-o", "out.gwt")
         self.table("build", "int.csv", "-o", "other.gwt")
         self.table("gen", "out.gwt", "--prefix", "g", "-o", "g.h")
+        self.assertIn("the later is g_int_get_a_b_2", self.messages)
         self.assertNotRegex((self.folder / "g.h").read_text("ascii"), r'["\\?]{2}|system\(')
         self.write("main.c", PROGRAM)
         strict = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", f"-I{PROJECT}/include"]
@@ -58,6 +61,7 @@ class Generated(TableTest):
                          "main.o", *reader, "-lz", "-pthread"],
                         ["./a.out"]]:
             subprocess.run(command, cwd=self.folder, check=True)
+        self.assertIn(b"found no row", subprocess.run(["./a.out", "z"], cwd=self.folder, capture_output=True).stderr)
 
     def test_the_header_depends_on_the_schema_alone(self):
         self.rows("id,n\nint,string\n1,x\n")
@@ -66,6 +70,11 @@ class Generated(TableTest):
         self.rows("id,n\nint,string\n5,y\n6,z\n")
         self.table("gen", "out.gwt", "-o", "g.h")
         self.assertEqual((self.folder / "g.h").stat().st_ino, written.st_ino)
+
+    def test_the_table_file_is_not_overwritten(self):
+        self.rows("id\n1\n")
+        self.table("gen", "out.gwt", "-o", "./out.gwt", code=2)
+        self.assertEqual(self.dump(), [{"id": 1}])
 
 
 unittest.main()
