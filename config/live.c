@@ -6,6 +6,8 @@
 
 struct gw_live_config {
     gw_config_desc later_versions; // how to open them, but for their source
+    gwi_mutex loading;             // held through a reload, so that a slow one cannot put an older version over a newer
+    gwi_file_header file_header;   // of the last version that came from the path
     gwi_mutex mutex;               // guards the two fields below
     gw_config *newest;
     uint64_t version;
@@ -33,7 +35,9 @@ gw_live_config *gw_live_config_create_sized(const gw_live_config_desc *given, si
         .schema_hash = desc.allow_schema_change ? 0 : gw_config_schema_hash(first),
         .allocator = desc.allocator,
     };
+    gwi_mutex_init(&live->loading);
     gwi_mutex_init(&live->mutex);
+    live->file_header = first->header;
     live->newest = first;
     live->version = 1;
     memcpy(live->path, path, strlen(path) + 1);
@@ -45,6 +49,7 @@ void gw_live_config_destroy(gw_live_config *live)
     if (!live)
         return;
     gw_config_close(live->newest);
+    gwi_mutex_destroy(&live->loading);
     gwi_mutex_destroy(&live->mutex);
     gwi_release(&live->later_versions.allocator, live, sizeof *live + strlen(live->path) + 1);
 }
@@ -75,6 +80,8 @@ static gw_status swap_in(gw_live_config *live, const char *path, const void *byt
     gw_config *fresh = gw_config_create(&desc, &failure);
     if (!fresh)
         return GWI_FAIL(error, failure.status, "%s", failure.message);
+    if (path)
+        live->file_header = fresh->header;
     gwi_lock(&live->mutex);
     gw_config *old = live->newest;
     live->newest = fresh;
@@ -88,10 +95,11 @@ gw_status gw_live_config_reload(gw_live_config *live, gw_error *error)
 {
     if (!live->path[0])
         return GWI_FAIL(error, GW_ERROR_STATE, "these tables came from memory; use gw_live_config_replace");
-    gw_config *newest = gw_live_config_acquire(live);
-    bool unchanged = gwi_config_is_file(newest, live->path);
-    gw_config_close(newest);
-    return unchanged ? GW_OK : swap_in(live, live->path, NULL, 0, error);
+    gwi_lock(&live->loading);
+    bool unchanged = gwi_file_has_header(live->path, &live->file_header);
+    gw_status status = unchanged ? GW_OK : swap_in(live, live->path, NULL, 0, error);
+    gwi_unlock(&live->loading);
+    return status;
 }
 
 gw_status gw_live_config_replace(gw_live_config *live, const void *bytes, size_t size, gw_error *error)

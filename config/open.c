@@ -131,13 +131,13 @@ gw_config *gw_config_open_memory(const void *bytes, size_t size, gw_error *error
     return gw_config_create(&(gw_config_desc){.bytes = bytes, .size = size}, error);
 }
 
-bool gwi_config_is_file(const gw_config *config, const char *path)
+bool gwi_file_has_header(const char *path, const gwi_file_header *known)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return false;
     gwi_file_header header;
-    bool same = read_header(file, &header, NULL) == GW_OK && memcmp(&header, &config->header, sizeof header) == 0;
+    bool same = read_header(file, &header, NULL) == GW_OK && memcmp(&header, known, sizeof header) == 0;
     fclose(file);
     return same;
 }

@@ -46,8 +46,8 @@ struct gw_config {
 gw_status gwi_config_load(const unsigned char *file, const gw_allocator *allocator, gw_config **result,
                           gw_error *error);
 
-// Whether the file's header, which holds its checksum, is that of `config`.
-bool gwi_config_is_file(const gw_config *config, const char *path);
+// Whether the file still has this header, which holds its checksum.
+bool gwi_file_has_header(const char *path, const gwi_file_header *known);
 
 // Finds the number of an enum's label.
 bool gwi_label_number(const gw_table *table, int column, const char *label, int64_t *number);

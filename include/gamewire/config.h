@@ -238,7 +238,7 @@ GW_API gw_config *gw_live_config_acquire(gw_live_config *live);
 GW_API uint64_t gw_live_config_version(gw_live_config *live);
 /** Swaps in the file if it has changed; if not, this reads only its header. After an error the old version stays. */
 GW_API gw_status gw_live_config_reload(gw_live_config *live, gw_error *error);
-/** The same for a copy of `bytes`, such as a download. */
+/** Swaps in a copy of `bytes`, such as a download. A reload then keeps it until the file changes. */
 GW_API gw_status gw_live_config_replace(gw_live_config *live, const void *bytes, size_t size, gw_error *error);
 
 #ifdef __cplusplus

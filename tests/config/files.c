@@ -185,6 +185,43 @@ TEST(threads_read_while_versions_change)
     gw_live_config_destroy(live);
 }
 
+TEST(a_version_from_memory_stays_until_the_file_changes)
+{
+    overwrite(version_with(10), 0);
+    gw_live_config *live = gw_live_config_create(&(gw_live_config_desc){.path = path}, NULL);
+    gw_config *download = version_with(20);
+    size_t size;
+    const void *bytes = gw_config_bytes(download, &size);
+    assert_ok(gw_live_config_replace(live, bytes, size, NULL));
+    assert_ok(gw_live_config_reload(live, NULL));
+    assert_int_equal(gw_live_config_version(live), 2);
+    overwrite(version_with(30), 0);
+    assert_ok(gw_live_config_reload(live, NULL));
+    assert_int_equal(gw_live_config_version(live), 3);
+    gw_config_close(download);
+    gw_live_config_destroy(live);
+}
+
+static void reload(void *live)
+{
+    gw_live_config_reload(live, NULL);
+}
+
+TEST(two_reloads_at_once_make_one_version)
+{
+    overwrite(version_with(1), 0);
+    gw_live_config *live = gw_live_config_create(&(gw_live_config_desc){.path = path}, NULL);
+    for (int version = 2; version <= LAST_PRICE; version++) {
+        overwrite(version_with(version), 0);
+        gwi_thread other;
+        assert_ok(gwi_thread_start(&other, reload, live, NULL));
+        reload(live);
+        gwi_thread_join(&other);
+        assert_int_equal(gw_live_config_version(live), version);
+    }
+    gw_live_config_destroy(live);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +232,8 @@ int main(void)
         cmocka_unit_test(a_reload_swaps_whole_and_a_bad_file_leaves_the_old_one_live),
         cmocka_unit_test(a_schema_change_is_taken_when_allowed),
         cmocka_unit_test(threads_read_while_versions_change),
+        cmocka_unit_test(a_version_from_memory_stays_until_the_file_changes),
+        cmocka_unit_test(two_reloads_at_once_make_one_version),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
