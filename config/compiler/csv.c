@@ -30,10 +30,11 @@ static const char *count_separators(const char *at, char separator, size_t *coun
     return at + strspn(at, "\r\n");
 }
 
-// How many of the first lines agree on their number of cells, if there are several.
+// How many of the first lines make a table with this separator: those that agree on their number of cells, or a run
+// of them in which none is longer than the first, as short rows follow their header.
 static size_t count_agreeing_lines(const char *text, char separator, bool *is_spaced)
 {
-    size_t counts[SAMPLE_LINES], lines = 0, best = 0;
+    size_t counts[SAMPLE_LINES], lines = 0, best = 0, header = 0;
     *is_spaced = true;
     for (; *text && lines < SAMPLE_LINES; lines++) {
         size_t spaced, agreeing = 0;
@@ -41,7 +42,9 @@ static size_t count_agreeing_lines(const char *text, char separator, bool *is_sp
         *is_spaced &= spaced + 1 >= counts[lines] && (spaced || counts[lines] != 1);
         for (size_t i = 0; counts[lines] && i <= lines; i++)
             agreeing += counts[i] == counts[lines];
-        best = GWI_MAX(best, agreeing);
+        if (counts[lines] == 0 || counts[lines] > counts[header])
+            header = lines;
+        best = GWI_MAX(best, GWI_MAX(agreeing, counts[lines] ? lines + 1 - header : 0));
     }
     return best;
 }
@@ -57,8 +60,9 @@ static void choose_separator(parser *csv, const gwi_source *source)
     const char *ending = strrchr(source->path, '.');
     if (!given && ending && gwi_word_number(gwi_text_of(ending), ".tsv|.tab") >= 0)
         given = '\t';
-    // On a tie, the mark that is rarer in text wins.
-    const char only[] = {given, '\0'}, *candidates = given ? only : ",;\t";
+    // On a tie the later mark wins, being rarer in cells. Lists have bars, so the first line must have one too.
+    bool starts_with_bars = csv->at[strcspn(csv->at, "|\r\n")] == '|';
+    const char only[] = {given, '\0'}, *candidates = given ? only : starts_with_bars ? "|,;\t" : ",;\t";
     csv->separator = *candidates;
     for (size_t best = 1; *candidates; candidates++) {
         bool is_spaced;

@@ -85,5 +85,10 @@ class SavedFiles(TableTest):
             with self.subTest(content):
                 self.assertRegex(self.refusal(content), f"{name}.* not supported")
 
+    def test_lists_in_short_rows_do_not_choose_the_separator(self):
+        self.assertEqual(self.rows("id,tags,note\n1,a;b\n2,c;d\n")[0], {"id": 1, "tags": "a;b", "note": None})
+        self.assertEqual(self.rows(CLEAN.replace(",", "|")), ROWS)
+        self.assertEqual(self.rows("tags\na|b\nc|d\n"), [{"tags": "a|b"}, {"tags": "c|d"}])
+
 
 unittest.main()
