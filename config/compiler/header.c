@@ -48,6 +48,21 @@ static void keep_roles(const gwi_header *head, gwi_draft_column *column, gwi_tex
     }
 }
 
+// Whether the separator has cut a type such as enum(a, b) in two, and so moved the types after it.
+static bool has_cut_type(const gwi_header *head)
+{
+    for (uint32_t i = 0; head->types && head->sheet->source->separator && i + 1 < head->types->cell_count; i++) {
+        gwi_text type = gwi_text_at(head->sheet, head->types, i), rest = type;
+        gwi_take_until(&rest, "([");
+        bool opens = rest.size > 0;
+        gwi_take_until(&rest, ")]");
+        if (opens && rest.size == 0 && head->types->cell_count > head->names->cell_count)
+            return !gwi_error(head->build, gwi_place_of(head->sheet, head->types, i + 1),
+                              "the type %s ends at a separator; put the whole of it in quotes", gwi_quote(type).text);
+    }
+    return false;
+}
+
 static bool add_columns(const gwi_header *head)
 {
     gwi_draft *table = head->table;
@@ -141,7 +156,7 @@ bool gwi_read_header(gwi_compiler *compiler, gwi_draft *table)
     const gwi_sheet_row *luban = gwi_find_luban_header(sheet);
     if (!(luban ? gwi_read_luban_header(&head, luban)
                 : gwi_find_starforce_header(&head) || gwi_read_plain_header(&head)) ||
-        !add_columns(&head))
+        has_cut_type(&head) || !add_columns(&head))
         return false;
     keep_data_rows(&head);
     return true;

@@ -28,7 +28,7 @@ static inline bool gwi_is_ignored_name(gwi_text name)
 }
 
 typedef struct gwi_row_shape {
-    uint32_t filled;
+    uint32_t filled, id_column;
     bool has_id, has_values; // values: numbers, dates and the like, which no one names a column
 } gwi_row_shape;
 

@@ -15,6 +15,7 @@ gwi_row_shape gwi_shape_of(const gwi_sheet *sheet, const gwi_sheet_row *row)
     gwi_row_shape shape = {0};
     for (uint32_t column = 0; column < row->cell_count; column++) {
         shape.filled += gwi_text_at(sheet, row, column).size > 0;
+        shape.id_column = shape.has_id ? shape.id_column : column;
         shape.has_id |= gwi_equals(gwi_text_at(sheet, row, column), "id");
         shape.has_values |= is_value(sheet, row, column);
     }
@@ -33,7 +34,9 @@ static bool is_type_row(const gwi_header *head, const gwi_sheet_row *names, cons
             return false;
         gwi_type_spec spec = {0};
         gw_status status = gwi_parse_type(head->build, &head->compiler->enums, text, &spec, NULL);
-        if (status == GW_ERROR_NOT_FOUND || (status != GW_OK && !spec.declared))
+        if (gwi_word_number(text, "int|float") >= 0 && row + 1 < head->end && is_value(head->sheet, row + 1, column))
+            balance += 2 * GWI_MAX_COLUMNS; // above a number, this settles it
+        else if (status == GW_ERROR_NOT_FOUND || (status != GW_OK && !spec.declared))
             balance -= 2;
         else
             balance += gwi_is_integer(spec.type) ? 3 : 2; // "int" is hardly ever data, unlike "date" or "text"
@@ -41,11 +44,22 @@ static bool is_type_row(const gwi_header *head, const gwi_sheet_row *names, cons
     return balance > 0 && !head->table->settings.no_type_row;
 }
 
+static bool has_values_below(const gwi_header *head, const gwi_sheet_row *row, const gwi_sheet_row *end,
+                             uint32_t column)
+{
+    const gwi_sheet_row *below = row + 1;
+    while (below < end && is_value(head->sheet, below, column))
+        below++;
+    return below == end && below > row + 1;
+}
+
 // Whether a row is more likely the names than the rows above it, the widest of which fills `widest` cells.
 static bool outranks_rows_above(const gwi_header *head, const gwi_sheet_row *row, const gwi_sheet_row *end,
                                 uint32_t widest)
 {
     gwi_row_shape shape = gwi_shape_of(head->sheet, row);
+    if (shape.has_id && shape.filled >= widest && has_values_below(head, row, end, shape.id_column))
+        return true;
     if (shape.has_values || shape.filled < widest)
         return false;
     if (shape.filled == widest) {
@@ -81,14 +95,78 @@ static bool find_names(gwi_header *head)
             break;
         widest = GWI_MAX(widest, shape.filled);
     }
+    const gwi_sheet_row *above = head->names - (head->names > first);
+    if (above < head->names && gwi_shape_of(head->sheet, above).filled > 1 && is_type_row(head, head->names, above) &&
+        !is_type_row(head, head->names, head->names + 1))
+        return gwi_error(head->build, gwi_place_of(head->sheet, above, 0),
+                         "the row of types must be below the row of names; if this is a title, start it with ##");
     if (head->names - first > 1 || (head->names > first && gwi_shape_of(head->sheet, first).filled > 1))
         gwi_warn(head->build, gwi_place_of(head->sheet, head->names, 0),
                  "this row is taken for the column names, and those above for a title; --header-row chooses another");
     return true;
 }
 
+// They go before the header is looked for, since they may stand above it or inside it.
+static void drop_comment_rows(gwi_header *head)
+{
+    gwi_sheet *sheet = head->sheet;
+    uint32_t margin = 0; // the table may start further right than column A
+    for (uint32_t i = 0; i < GWI_MIN(sheet->rows.count, GWI_HEADER_ROWS); i++) {
+        const gwi_sheet_row *row = &sheet->rows.items[i];
+        uint32_t first = 0;
+        while (first < row->cell_count && gwi_text_at(sheet, row, first).size == 0)
+            first++;
+        margin = i ? GWI_MIN(margin, first) : first;
+    }
+    size_t kept = 0;
+    GWI_EACH (const gwi_sheet_row, row, sheet->rows)
+        if (!gwi_starts_with(gwi_text_at(sheet, row, margin), "##") || row->number == head->table->settings.header_row)
+            sheet->rows.items[kept++] = *row;
+    sheet->rows.count = kept;
+    head->end = sheet->rows.items + kept;
+}
+
+// A table of translations may well start with the row "text, Text".
+static bool check_types(const gwi_header *head)
+{
+    const gwi_sheet_row *types = head->types;
+    if (!types || types + 1 == head->end || gwi_shape_of(head->sheet, types + 1).has_values)
+        return true;
+    for (uint32_t column = 0; column < types->cell_count; column++) {
+        gwi_text text = gwi_text_at(head->sheet, types, column);
+        gwi_type_spec spec = {0};
+        if (text.size && gwi_word_number(text, "text|time|date|number|single|short|long|double|ignore") < 0 &&
+            gwi_parse_type(head->build, &head->compiler->enums, text, &spec, NULL) != GW_ERROR_NOT_FOUND)
+            return true;
+    }
+    return gwi_error(head->build, gwi_place_of(head->sheet, types, 0),
+                     "this row may be types or data; for types, write string in place of text, and for data, put a row "
+                     "of types above it or set \"type_row\": false in the schema");
+}
+
+static bool check_first_name(const gwi_header *head)
+{
+    gwi_text name = gwi_text_at(head->sheet, head->names, 0);
+    gwi_place place = gwi_place_of(head->sheet, head->names, 1);
+    gwi_row_shape shape = gwi_shape_of(head->sheet, head->names);
+    if (!shape.has_id && gwi_word_number(name, "#|#id|# id") >= 0 && head->data < head->end &&
+        is_value(head->sheet, head->data, 0))
+        return gwi_error(head->build, place,
+                         "%s would leave out what looks like the key; name the column id, or #note to leave it out",
+                         gwi_quote(name).text);
+    if (shape.filled > 1 && !head->table->settings.header_row && is_value(head->sheet, head->names, 0))
+        return gwi_error(
+            head->build, place,
+            "%s looks like data, but the first row must name the columns; if it does, give --header-row %u",
+            gwi_quote(name).text, (unsigned)head->names->number);
+    return true;
+}
+
 bool gwi_read_plain_header(gwi_header *head)
 {
+    drop_comment_rows(head);
+    if (head->sheet->rows.count == 0)
+        return gwi_error(head->build, gwi_place_of(head->sheet, NULL, 0), "every row starts with ##");
     if (!find_names(head))
         return false;
     const gwi_sheet_row *next = head->names + 1;
@@ -99,13 +177,7 @@ bool gwi_read_plain_header(gwi_header *head)
              next + 2 < head->end && gwi_shape_of(head->sheet, next + 2).has_values)
         head->types = next + 1; // below a row of descriptions
     head->data = head->types ? head->types + 1 : next;
-    if (gwi_shape_of(head->sheet, head->names).filled > 1 && !head->table->settings.header_row &&
-        is_value(head->sheet, head->names, 0))
-        return gwi_error(
-            head->build, gwi_place_of(head->sheet, head->names, 1),
-            "%s looks like data, but the first row must name the columns; if it does, give --header-row %u",
-            gwi_quote(gwi_text_at(head->sheet, head->names, 0)).text, (unsigned)head->names->number);
-    return true;
+    return check_types(head) && check_first_name(head);
 }
 
 // ---- StarForce: rows that start with # give a title, the names, the types and descriptions ----

@@ -90,5 +90,22 @@ class SavedFiles(TableTest):
         self.assertEqual(self.rows(CLEAN.replace(",", "|")), ROWS)
         self.assertEqual(self.rows("tags\na|b\nc|d\n"), [{"tags": "a|b"}, {"tags": "c|d"}])
 
+    def test_the_header_is_found_among_comments_and_titles(self):
+        for content in ["## the key,how many\nkey,n\na,1\n", "key,n\n## the key,how many\nstring,int\na,1\n",
+                        ",key,n\n,a,1\n,## off,2\n"]:
+            self.assertEqual(self.rows(content), [{"key": "a", "n": 1}])
+        self.assertEqual(self.rows("Prices,,\nid,1,2\n7,5,6\n"), [{"id": 7, "1": 5, "2": 6}])
+        self.assertEqual(self.rows("Items,by Ann,draft\n" + CLEAN), ROWS)
+
+    def test_a_header_that_would_lose_data_is_refused(self):
+        for content, part in [("key,en,de\ntext,Text,Text\nok,OK,Gut\n", "may be types or data"),
+                              ("#id,name\n1,a\n", "looks like the key"), ("## a\n## b\n", "every row"),
+                              ("int,int#server\nid,a\n1,2\n", "must be below"),
+                              ("id,a,b\nint,strng,itn\n1,x,2\n", 'type "strng"'),
+                              ("id,a\nint,enum(x, y)\n1,x\n", "in quotes"),
+                              ("id,a\nint,int#range=[1,5]\n1,2\n", "in quotes")]:
+            self.assertIn(part, self.refusal(content))
+        self.assertEqual(self.rows("key,en\nstring,text\ntext,Text\n"), [{"key": "text", "en": "Text"}])
+
 
 unittest.main()
