@@ -105,8 +105,10 @@ GWI_INLINE bool convert_item(converter *convert, gwi_item item, uint64_t *word)
     } else {
         gw_value value;
         const char *problem = read_value(convert, (gwi_item){gwi_trim(item.text), item.kind}, &value);
+        bool may_be_note =
+            convert->column->is_key && item.text.size && !gwi_is_digit(*item.text.bytes) && *item.text.bytes != '-';
         if (problem)
-            return refuse(convert, item.text, problem, "");
+            return refuse(convert, item.text, problem, may_be_note ? "; start a row that is not data with ##" : "");
         *word = gwi_is_real(type) ? gwi_real_bits(value.real) : (uint64_t)value.integer;
     }
     if (convert->spec->range && (gwi_sortable(type, *word) < convert->low || gwi_sortable(type, *word) > convert->high))

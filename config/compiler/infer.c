@@ -47,8 +47,13 @@ static look look_of_number(survey *seen, gwi_item item, const gwi_number *number
     if (!has_trusted_marks(seen, number))
         return LOOKS_DOUBTFUL;
     bool is_bare = !number->mark && !number->has_exponent, is_whole = gwi_number_magnitude(number, &magnitude);
-    if (is_whole && (is_bare || (seen->column->is_key && !number->has_exponent)))
+    // A key such as 1.23457E+17 is an id that a spreadsheet has rounded, which converting reports.
+    if (is_whole && (is_bare || (seen->column->is_key && (!number->has_exponent || magnitude > GWI_EXACT_DOUBLE))))
         return note_whole(seen, number->negative, magnitude);
+    // As keys, 1.10 and 12E4 are more likely a version and a code.
+    if (seen->column->is_key && item.kind != GWI_CELL_NUMBER &&
+        (number->has_exponent || item.text.bytes[item.text.size - 1] == '0'))
+        return LOOKS_CODE;
     return item.kind == GWI_CELL_NUMBER || (!is_bare && gwi_number_fits_double(number)) ? LOOKS_REAL : LOOKS_CODE;
 }
 
@@ -133,18 +138,21 @@ static void warn_of_stored_text(gwi_build *build, const survey *seen)
                  numbers ? "numbers" : "dates");
 }
 
-// Taken for data, a last row such as "Total" would turn every key into text.
-static bool refuse_footer(gwi_build *build, const survey *seen)
+// Taken for data, a row such as "Total", or a second header, would turn every key into text.
+static bool refuse_stray_row(gwi_build *build, const survey *seen)
 {
-    uint32_t last = seen->table->row_count - 1;
-    if (!seen->column->is_key || seen->has_list || seen->total < 3 || seen->counts[LOOKS_TEXT] != 1 ||
-        seen->counts[LOOKS_WHOLE] != seen->total - 1 || seen->first_rows[LOOKS_TEXT] != last ||
-        seen->table->sheet->has_records)
+    size_t texts = seen->counts[LOOKS_TEXT];
+    uint32_t row = seen->first_rows[LOOKS_TEXT];
+    if (!seen->column->is_key || seen->has_list || seen->total < 3 || texts == 0 || texts > 1 + seen->total / 10 ||
+        seen->counts[LOOKS_WHOLE] != seen->total - texts || seen->table->sheet->has_records)
         return false;
-    return !gwi_error(build, gwi_cell_place_of(seen->table, seen->column, last),
-                      "%s is no number, unlike the keys above it; start a row that is not data with ##, or give the "
+    // A first column that is the key only for want of an id may well mix words and numbers.
+    if (gwi_compare_names(seen->column->name, "id") != 0 && row != seen->table->row_count - 1)
+        return false;
+    return !gwi_error(build, gwi_cell_place_of(seen->table, seen->column, row),
+                      "%s is no number, unlike the other keys; start a row that is not data with ##, or give the "
                       "column the type string",
-                      gwi_quote(gwi_item_at(seen->table, seen->column, last).text).text);
+                      gwi_quote(gwi_item_at(seen->table, seen->column, row).text).text);
 }
 
 GWI_INLINE void survey_cell(survey *seen, uint32_t row, gwi_item cell)
@@ -172,7 +180,7 @@ static void conclude(gwi_build *build, const survey *seen)
     gwi_draft_column *column = seen->column;
     gwi_type_spec *spec = &column->spec;
     spec->type = choose_type(seen);
-    if (spec->type == GW_TYPE_STRING && !spec->reference && !refuse_footer(build, seen)) {
+    if (spec->type == GW_TYPE_STRING && !spec->reference && !refuse_stray_row(build, seen)) {
         warn_of_text(build, seen);
         warn_of_stored_text(build, seen);
     }

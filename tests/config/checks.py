@@ -86,5 +86,12 @@ class Checks(TableTest):
                              ({"enums": {"E": []}}, "labels"), ("{", "line 1")]:
             self.assertIn(part, self.refusal("id\n1\n", "--schema", self.write("s.json", schema)))
 
+    def test_inference_neither_changes_a_key_nor_takes_a_note_for_one(self):
+        self.assertEqual(self.rows("id\n1.1\n1.10\n12E4\n"), [{"id": "1.1"}, {"id": "1.10"}, {"id": "12E4"}])
+        self.assertEqual(self.rows("a\n1\nx\n2\n")[1], {"a": "x"})
+        self.assertIn("lost its last digits", self.refusal("id\n123456789012345678\n1.23457E+17\n"))
+        for content in ["id,n\n1,a\nid,n\n2,b\n", "id,n\nint,string\nSwords,\n2,b\n"]:
+            self.assertRegex(self.refusal(content), "A3: .* start a row that is not data with ##")
+
 
 unittest.main()
