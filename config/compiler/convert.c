@@ -116,22 +116,41 @@ GWI_INLINE bool convert_item(converter *convert, gwi_item item, uint64_t *word)
     return true;
 }
 
+// Whether it is like 1,000: no list of numbers has a zero in front of an item.
+static bool has_thousands_comma(gwi_text text)
+{
+    gwi_number number;
+    for (size_t i = 0; i + 1 < text.size; i++)
+        if (text.bytes[i] == ',' && text.bytes[i + 1] == '0')
+            return gwi_scan_number(gwi_trim(text), '.', &number);
+    return false;
+}
+
+// Returns NULL, or why the cell may be a number rather than a list.
+static const char *doubt_list(const converter *convert, gwi_text text, char separator)
+{
+    const gwi_draft *table = convert->table;
+    gw_type type = convert->spec->type;
+    gwi_cell stored = gwi_draft_cell(table, convert->column, convert->row);
+    if (stored.grouped && text.size > 3)
+        return "is one number shown with commas, which the spreadsheet may have made of a list; format the cell as "
+               "text and type it again";
+    if (separator != ',' || convert->spec->separators)
+        return NULL;
+    if (gwi_is_real(type) && table->sheet->source->separator == ';' && !table->settings.decimal)
+        return "is ambiguous: a comma may separate items or decimals; give --decimal";
+    if ((gwi_is_real(type) || gwi_is_integer(type)) && has_thousands_comma(text))
+        return "is ambiguous: the comma may separate items or thousands; put ; between items, and nothing in a number";
+    return NULL;
+}
+
 static bool convert_list(converter *convert, gwi_item cell, uint64_t *word)
 {
     gwi_draft_column *column = convert->column;
     gwi_items items = gwi_items_of(convert->table, column, cell);
-    if (convert->row != DECLARATION) {
-        gwi_cell stored = gwi_draft_cell(convert->table, column, convert->row);
-        if (stored.grouped && cell.text.size > 3)
-            return refuse(convert, cell.text,
-                          "is one number shown with commas, which the spreadsheet may have made of "
-                          "a list; format the cell as text and type it again",
-                          "");
-        if (*items.separators == ',' && !convert->spec->separators && gwi_is_real(convert->spec->type) &&
-            convert->table->sheet->source->separator == ';' && !convert->table->settings.decimal)
-            return refuse(convert, cell.text, "is ambiguous: a comma may separate items or decimals; give --decimal",
-                          "");
-    }
+    const char *doubt = convert->row == DECLARATION ? NULL : doubt_list(convert, cell.text, *items.separators);
+    if (doubt)
+        return refuse(convert, cell.text, doubt, "");
     size_t first = column->items.count;
     bool good = true;
     for (gwi_item item; gwi_next_item(&items, &item);) {

@@ -29,6 +29,7 @@ typedef struct gwi_draft_column {
     bool is_faulty, is_key, is_inferred;
     bool is_converted; // inference met only plain integers, and kept them
     gwi_habits habits;
+    size_t list_marks; // how many of the usual marks may separate its items; 0 until it is known
     struct gwi_draft *target;
 
     // For each row: an integer, the bits of a double, a string's offset, or a list's first item << 32 | its count.

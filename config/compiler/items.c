@@ -1,6 +1,32 @@
 #include "config/compiler/items.h"
 
-gwi_items gwi_items_of(const gwi_draft *table, const gwi_draft_column *column, gwi_item cell)
+// The first of these that a cell has separates its items, so the items may hold the others.
+static const char *const list_marks[] = {"|", ";", ",", "\n"};
+
+static size_t find_list_mark(gwi_text text, size_t first)
+{
+    while (first < GWI_COUNT(list_marks) && !memchr(text.bytes, *list_marks[first], text.size))
+        first++;
+    return first;
+}
+
+// Beside "1,5;2,5", the cell "3,5" is one item: a mark inside the items of one cell separates none in another.
+static size_t count_list_marks(const gwi_draft *table, gwi_draft_column *column)
+{
+    if (column->list_marks)
+        return column->list_marks;
+    column->list_marks = GWI_COUNT(list_marks);
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        gwi_item cell = gwi_item_at(table, column, row);
+        gwi_text text = gwi_trim(cell.text);
+        size_t inner = find_list_mark(text, find_list_mark(text, 0) + 1);
+        if (cell.kind <= GWI_CELL_TEXT && inner < column->list_marks)
+            column->list_marks = inner;
+    }
+    return column->list_marks;
+}
+
+gwi_items gwi_items_of(const gwi_draft *table, gwi_draft_column *column, gwi_item cell)
 {
     const gwi_type_spec *spec = &column->spec;
     if (!spec->declared || !spec->is_list || cell.kind > GWI_CELL_TEXT)
@@ -9,13 +35,13 @@ gwi_items gwi_items_of(const gwi_draft *table, const gwi_draft_column *column, g
     if (spec->type != GW_TYPE_STRING && text.size >= 2 && text.bytes[0] == '[' && text.bytes[text.size - 1] == ']')
         text = gwi_trim((gwi_text){text.bytes + 1, text.size - 2});
     gwi_items items = {{text, text.size ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY}, spec->separators};
-    // The first of these that the cell has separates its items, so the items may hold the others.
-    static const char *const marks[] = {"|", ";", ",", "\n"};
-    bool comma_is_decimal = gwi_is_real(spec->type) && table->settings.decimal == ',';
-    for (size_t i = 0; i < GWI_COUNT(marks) && !items.separators; i++)
-        if (memchr(text.bytes, *marks[i], text.size) && !(*marks[i] == ',' && comma_is_decimal))
-            items.separators = marks[i];
-    items.separators = items.separators ? items.separators : "";
+    if (items.separators)
+        return items;
+    size_t mark = find_list_mark(text, 0);
+    if (mark < GWI_COUNT(list_marks) && *list_marks[mark] == ',' && gwi_is_real(spec->type) &&
+        table->settings.decimal == ',')
+        mark = find_list_mark(text, mark + 1);
+    items.separators = mark < count_list_marks(table, column) ? list_marks[mark] : "";
     return items;
 }
 

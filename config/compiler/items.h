@@ -21,7 +21,7 @@ GWI_INLINE gwi_item gwi_item_at(const gwi_draft *table, const gwi_draft_column *
 }
 
 // An empty cell has no items, and one that is not a list has one.
-gwi_items gwi_items_of(const gwi_draft *table, const gwi_draft_column *column, gwi_item cell);
+gwi_items gwi_items_of(const gwi_draft *table, gwi_draft_column *column, gwi_item cell);
 bool gwi_next_item(gwi_items *items, gwi_item *item);
 
 // Whether it is an error from a spreadsheet, such as #REF!, which a CSV file has as text.

@@ -65,5 +65,11 @@ class Values(TableTest):
         self.check("string=#fff", [""], ["#fff"])
         self.check("date[]#default=2025-01-02", [""], [["2025-01-02"]])
 
+    def test_a_mark_inside_the_items_of_one_cell_separates_none_in_another(self):
+        self.assertEqual(self.column("float[]", ["1,5;2,5", "3,5"]), [[1.5, 2.5], [3.5]])
+        self.assertEqual(self.column("string[]", ["Hi, me", "Hi, you|Bye"]), [["Hi, me"], ["Hi, you", "Bye"]])
+        self.assertEqual(self.column("int[]", ["1;2", "100,200", "1,0"]), [[1, 2], [100, 200], [1, 0]])
+        self.assertIn("ambiguous", self.refusal(one_column("int[]", ["1,000"])))
+
 
 unittest.main()
