@@ -85,6 +85,10 @@ static const char *read_value(const converter *convert, gwi_item item, gw_value 
                "--decimal . or --decimal ,";
     if (reading == GWI_UNREADABLE)
         return gwi_is_real(type) ? "is not a number" : "is not a whole number";
+    // =100*1.1 shows as 110, and is stored as 110.00000000000001.
+    if (gwi_is_integer(type) && item.kind == GWI_CELL_NUMBER && convert->table->sheet->source->is_workbook &&
+        number.exponent < 0 && number.count > 15 && number.count + number.exponent < 15)
+        number = gwi_number_as_shown(&number);
     return gwi_number_value(&number, type, value);
 }
 

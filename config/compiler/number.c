@@ -205,7 +205,7 @@ const char *gwi_number_value(const gwi_number *number, gw_type type, gw_value *v
         if (real > most || real < -most)
             return type == GW_TYPE_FLOAT ? "is too large for a float" : "is too large for a double";
         value->real = type == GW_TYPE_FLOAT ? (double)(float)real : real;
-        return NULL;
+        return number->count && value->real == 0 ? "is so small that it would become 0" : NULL;
     }
     uint64_t magnitude;
     if (number->count && number->exponent < 0)
@@ -216,6 +216,11 @@ const char *gwi_number_value(const gwi_number *number, gw_type type, gw_value *v
         return "has lost its last digits in a spreadsheet; format the cell as text and type it again";
     value->integer = (int64_t)(number->negative ? 0 - magnitude : magnitude);
     return NULL;
+}
+
+gwi_number gwi_number_as_shown(const gwi_number *number)
+{
+    return round_to_digits(gwi_number_real(number), DBL_DIG);
 }
 
 // The fewest digits that read back the same.

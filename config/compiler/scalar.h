@@ -26,6 +26,8 @@ bool gwi_number_magnitude(const gwi_number *number, uint64_t *magnitude);
 double gwi_number_real(const gwi_number *number);
 // Whether a double keeps all of its digits.
 bool gwi_number_fits_double(const gwi_number *number);
+// To the 15 digits that a spreadsheet shows.
+gwi_number gwi_number_as_shown(const gwi_number *number);
 // Sets `value` for a numeric type, or returns what is wrong, as words to follow the text.
 const char *gwi_number_value(const gwi_number *number, gw_type type, gw_value *value);
 void gwi_format_real(double real, bool is_float, char buffer[GW_VALUE_TEXT_BYTES]);

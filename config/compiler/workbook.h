@@ -17,7 +17,7 @@ typedef struct gwi_workbook {
     struct zip *zip;
     struct zip_file *part; // the one being read
     uint64_t part_size, part_read, unzipped, zipped, shared_bytes;
-    bool counts_from_1904;
+    bool counts_from_1904, is_uncalculated;
     GWI_ARRAY(gwi_cell) strings;
     GWI_ARRAY(uint8_t) styles; // a gwi_number_style for each cell format
 } gwi_workbook;

@@ -111,6 +111,10 @@ static bool note_sheet(gwi_markup *markup, const char *name, const char **attrib
     if (strcmp(name, "workbookPr") == 0 && markup->depth == 2)
         parts->book->counts_from_1904 =
             gwi_word_number(gwi_text_of(gwi_attribute(attributes, "date1904")), "1|true") >= 0;
+    // The mark of XlsxWriter, and so of pandas, which stores 0 as the result of every formula.
+    if (strcmp(name, "calcPr") == 0)
+        parts->book->is_uncalculated = strcmp(gwi_attribute(attributes, "calcId"), "124519") == 0 &&
+                                       strcmp(gwi_attribute(attributes, "fullCalcOnLoad"), "1") == 0;
     if (strcmp(name, "sheet") != 0)
         return true;
     if (parts->sheets.count == GWI_MAX_SHEETS)

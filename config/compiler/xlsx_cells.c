@@ -132,8 +132,9 @@ static bool end_cell(reader *cells, gwi_cell *cell)
     size_t size = source->text.count - cells->text_start;
     gwi_text text = {size ? source->text.items + cells->text_start : "", size};
     bool is_text = cells->type == TYPE_FORMULA_TEXT || cells->type == TYPE_INLINE;
-    if (cells->has_formula && size == 0 && !(is_text && cells->has_value))
-        return end_text(cells, GWI_CELL_UNCACHED, cell);
+    bool is_stand_in = cells->book->is_uncalculated && gwi_equals(text, "0");
+    if (cells->has_formula && (is_stand_in || (size == 0 && !(is_text && cells->has_value))))
+        return replace_text(cells, "", GWI_CELL_UNCACHED, cell);
     if (size == 0 || is_text)
         return end_text(cells, GWI_CELL_TEXT, cell);
     if (cells->type == TYPE_NUMBER)

@@ -60,7 +60,7 @@ def one_column(kind, cells, separator=","):
     return "".join(f'{key}{separator}"{cell}"\n' for key, cell in rows)
 
 
-def workbook(sheets, strings="", styles="", properties=""):
+def workbook(sheets, strings="", styles="", properties="", calculation=""):
     """Each sheet is rows of cells, or its XML. A cell is a value, or a tuple of its attributes and its inner XML."""
     def cell_xml(cell):
         if isinstance(cell, str):
@@ -81,7 +81,8 @@ def workbook(sheets, strings="", styles="", properties=""):
             [("worksheet", f"sheet{i}.xml") for i in range(len(sheets))]
             + [("sharedStrings", "/xl/strings.xml"), ("styles", "styles.xml")]))
         listed = "".join(f'<sheet name="{name}" r:id="r{i}"/>' for i, name in enumerate(sheets))
-        parts.writestr("xl/workbook.xml", f"<workbook><workbookPr {properties}/><sheets>{listed}</sheets></workbook>")
+        parts.writestr("xl/workbook.xml", f"<workbook><workbookPr {properties}/><sheets>{listed}</sheets>"
+                                          f"<calcPr {calculation}/></workbook>")
         parts.writestr("xl/strings.xml", f"<sst>{strings}</sst>")
         parts.writestr("xl/styles.xml", f"<styleSheet>{styles}</styleSheet>")
         for i, rows in enumerate(sheets.values()):

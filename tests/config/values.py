@@ -71,5 +71,8 @@ class Values(TableTest):
         self.assertEqual(self.column("int[]", ["1;2", "100,200", "1,0"]), [[1, 2], [100, 200], [1, 0]])
         self.assertIn("ambiguous", self.refusal(one_column("int[]", ["1,000"])))
 
+    def test_a_tiny_number_does_not_become_zero(self):
+        self.assertIn("would become 0", self.refusal(one_column("float", ["1e-60"])))
+
 
 unittest.main()

@@ -79,5 +79,16 @@ class Workbooks(TableTest):
         self.assertIn("save it as .xlsx", self.refusal(b"x", name="t.ods"))
         self.assertIn(".xlsx", self.refusal(whole, name="t.csv"))
 
+    def test_a_zero_that_stands_in_for_a_result_is_refused(self):
+        sheets = {"S": [["id", "n"], [0, ("", "<f>2*21</f><v>0</v>")]]}
+        self.assertEqual(self.rows(workbook(sheets), name="t.xlsx"), [{"id": 0, "n": 0}])
+        content = workbook(sheets, calculation='calcId="124519" fullCalcOnLoad="1"')
+        self.assertIn("B2: the formula has no cached value", self.refusal(content, name="t.xlsx"))
+
+    def test_a_result_that_shows_as_a_whole_number_is_one(self):
+        rows = [["id"], ["int"], [100 * 1.1], [-4.35 * 100]]
+        self.assertEqual(self.rows(workbook({"S": rows}), name="t.xlsx"), [{"id": 110}, {"id": -435}])
+        self.assertIn("not a whole number", self.refusal(workbook({"S": rows + [[1 / 3]]}), name="t.xlsx"))
+
 
 unittest.main()
