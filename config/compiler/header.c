@@ -134,6 +134,19 @@ static void keep_data_rows(const gwi_header *head)
     }
 }
 
+// A person sees the value in every cell of a merge.
+static void warn_of_merges(const gwi_header *head)
+{
+    const gwi_draft *table = head->table;
+    GWI_EACH (const gwi_merge, merge, head->sheet->merges) {
+        if (merge->is_wide || table->row_count == 0 || merge->row < table->rows->number ||
+            gwi_is_ignored_name(gwi_text_at(head->sheet, head->names, merge->column - 1)))
+            continue;
+        gwi_warn(head->build, gwi_place_of(head->sheet, &(gwi_sheet_row){.number = merge->row}, merge->column),
+                 "the cells that are merged with this one count as empty; unmerge them and fill each");
+    }
+}
+
 static bool read_records(gwi_build *build, gwi_draft *table)
 {
     gwi_sheet *sheet = table->sheet;
@@ -159,5 +172,6 @@ bool gwi_read_header(gwi_compiler *compiler, gwi_draft *table)
         has_cut_type(&head) || !add_columns(&head))
         return false;
     keep_data_rows(&head);
+    warn_of_merges(&head);
     return true;
 }

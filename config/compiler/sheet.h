@@ -37,7 +37,8 @@ typedef struct gwi_settings {
 } gwi_settings;
 
 typedef struct gwi_merge {
-    uint32_t row, column; // of the first cell of a merge across columns, from 1
+    uint32_t row, column; // of its first cell, from 1
+    bool is_wide;
 } gwi_merge;
 
 typedef struct gwi_sheet {

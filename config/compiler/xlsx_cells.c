@@ -187,7 +187,8 @@ static bool note_merge(reader *cells, const char *range)
     gwi_merge merge = {.column = read_column(&range)};
     merge.row = (uint32_t)strtoul(range, &end, 10);
     range = end + (*end == ':');
-    return read_column(&range) <= merge.column || GWI_PUSH(cells->book->source->build, &cells->sheet->merges, merge);
+    merge.is_wide = read_column(&range) > merge.column;
+    return GWI_PUSH(cells->book->source->build, &cells->sheet->merges, merge);
 }
 
 // Depths: 1 worksheet, 2 sheetData, 3 row, 4 c, 5 v or f or is.

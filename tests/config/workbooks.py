@@ -90,5 +90,11 @@ class Workbooks(TableTest):
         self.assertEqual(self.rows(workbook({"S": rows}), name="t.xlsx"), [{"id": 110}, {"id": -435}])
         self.assertIn("not a whole number", self.refusal(workbook({"S": rows + [[1 / 3]]}), name="t.xlsx"))
 
+    def test_cells_merged_down_a_column_get_a_warning(self):
+        rows = "".join(f'<row><c t="str"><v>{a}</v></c><c t="str"><v>{b}</v></c></row>' for a, b in ("kn", "ax", "b "))
+        sheet = f'<sheetData>{rows}</sheetData><mergeCells><mergeCell ref="B2:B3"/></mergeCells>'
+        self.rows(workbook({"S": sheet}), name="t.xlsx")
+        self.assertIn("cell B2: warning: the cells that are merged", self.warnings)
+
 
 unittest.main()
