@@ -10,8 +10,9 @@ typedef struct reader {
     size_t size;
     uint32_t line, rows;
     gwi_record record;
-    gwi_chars path;     // of the value inside its row, as in "stats.attack"
-    gwi_sheet *members; // the table whose rows are the members of the outer object
+    gwi_chars path;                      // of the value inside its row, as in "stats.attack"
+    gwi_sheet *members;                  // the table whose rows are the members of the outer object
+    uint32_t last_rows[GWI_MAX_COLUMNS]; // which row, from 1, last had a value in each column
 } reader;
 
 static gwi_place here(const reader *json)
@@ -69,6 +70,12 @@ static json_t *parse_value(reader *json)
     return NULL;
 }
 
+static bool refuse_value(reader *json, const char *problem)
+{
+    return gwi_error(json->source->build, gwi_place_of(json->record.sheet, &json->record.row, 0), "%s %s",
+                     gwi_quote((gwi_text){json->path.items, json->path.count}).text, problem);
+}
+
 static bool add_scalar(reader *json, const json_t *value)
 {
     char buffer[GW_VALUE_TEXT_BYTES];
@@ -84,11 +91,19 @@ static bool add_scalar(reader *json, const json_t *value)
         kind = GWI_CELL_BOOL;
         scalar = (gw_value){GW_TYPE_BOOL, .integer = json_is_true(value)};
     } else if (!json_is_string(value)) {
-        return gwi_error(json->source->build, gwi_place_of(json->record.sheet, &json->record.row, 0),
-                         "%s is a list of lists or of objects, which a column cannot hold; make it a table of its own",
-                         gwi_quote(name).text);
+        return refuse_value(json,
+                            "is a list of lists or of objects, which a column cannot hold; make it a table of its own");
     }
     return gwi_record_add(&json->record, name, kind, gwi_text_of(gw_value_format(&scalar, buffer)));
+}
+
+// A record would make a list of two values for one column.
+static bool claim_column(reader *json)
+{
+    uint32_t *last_row = &json->last_rows[json->record.last_column];
+    bool is_free = *last_row <= json->rows;
+    *last_row = json->rows + 1;
+    return is_free || refuse_value(json, "is in the row twice; names match in any letter case");
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than GWI_MAX_DEPTH
@@ -104,11 +119,12 @@ static bool add_member(reader *json, const char *name, json_t *value, int depth)
             added = add_member(json, json_object_iter_key(at), json_object_iter_value(at), depth + 1);
     } else if (json_is_array(value)) {
         gwi_text path = {json->path.items, json->path.count};
-        added = added && gwi_record_add(&json->record, path, GWI_CELL_LIST, gwi_text_of(""));
+        added = added && gwi_record_add(&json->record, path, GWI_CELL_LIST, gwi_text_of("")) && claim_column(json);
         for (size_t i = 0; i < json_array_size(value) && added; i++)
-            added = add_scalar(json, json_array_get(value, i));
+            added = json_is_null(json_array_get(value, i)) ? refuse_value(json, "has a null, which a list cannot hold")
+                                                           : add_scalar(json, json_array_get(value, i));
     } else {
-        added = added && add_scalar(json, value);
+        added = added && add_scalar(json, value) && claim_column(json);
     }
     json->path.count = size;
     return added;

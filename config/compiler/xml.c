@@ -16,11 +16,14 @@ typedef struct node {
     uint32_t repeated_record; // one below it, or 0
     bool is_row, is_inside_row, is_above_row;
     gwi_sheet *sheet;
+    size_t shaped_row; // the last row that held it...
+    uint64_t shape;    // ...and a hash of the names of its values there
 } node;
 
 typedef struct open_element {
     uint32_t node;
     size_t serial, path_size, inherited_size;
+    uint64_t names_before;
 } open_element;
 
 typedef struct reader {
@@ -28,7 +31,8 @@ typedef struct reader {
     gwi_text document, unread;
     GWI_ARRAY(node) nodes;
     open_element stack[GWI_MAX_DEPTH + 1];
-    size_t serial;
+    size_t serial, row_serial;
+    uint64_t names; // the sum of the hashes of the columns of every value so far
     gwi_record record;
     gwi_chars path;      // from the row down to the open element, as in "stats.attack"
     gwi_chars inherited; // the values of the groups around the row: a name, a NUL, a value and a NUL for each
@@ -67,7 +71,8 @@ static node *enter(reader *xml, const char *name)
             return NULL;
         xml->nodes.items[parent].first_child = at;
     }
-    xml->stack[xml->markup.depth] = (open_element){at, ++xml->serial, xml->path.count, xml->inherited.count};
+    xml->stack[xml->markup.depth] =
+        (open_element){at, ++xml->serial, xml->path.count, xml->inherited.count, xml->names};
     return &xml->nodes.items[at];
 }
 
@@ -179,8 +184,11 @@ static bool add_value(reader *xml, gwi_text value)
 {
     gwi_build *build = xml->markup.source->build;
     gwi_text name = {xml->path.items, xml->path.count};
-    if (xml->record.sheet)
-        return gwi_record_add(&xml->record, name, value.size ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY, value);
+    if (xml->record.sheet) {
+        bool added = gwi_record_add(&xml->record, name, value.size ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY, value);
+        xml->names += gwi_mix(xml->record.last_column + 1);
+        return added;
+    }
     return gwi_append(build, &xml->inherited, name.bytes, name.size) && GWI_PUSH(build, &xml->inherited, '\0') &&
            gwi_append(build, &xml->inherited, value.bytes, value.size) && GWI_PUSH(build, &xml->inherited, '\0');
 }
@@ -198,10 +206,15 @@ static bool is_group(const node *element)
     return element->is_above_row && element->repeats;
 }
 
-static bool refuse_mixed_content(const gwi_markup *markup, const char *name)
+static bool refuse(const gwi_markup *markup, const char *name, const char *problem)
 {
     return gwi_error(markup->source->build, (gwi_place){markup->source->path, .line = gwi_markup_line(markup)},
-                     "<%s> mixes text with elements; to keep markup as text, put it in CDATA", name);
+                     "<%s> %s", name, problem);
+}
+
+static bool refuse_mixed_content(const gwi_markup *markup, const char *name)
+{
+    return refuse(markup, name, "mixes text with elements; to keep markup as text, put it in CDATA");
 }
 
 static bool open_in_table(gwi_markup *markup, const char *name, const char **attributes)
@@ -212,8 +225,10 @@ static bool open_in_table(gwi_markup *markup, const char *name, const char **att
         return false;
     if (xml->record.sheet && markup->follows_text)
         return refuse_mixed_content(markup, xml->nodes.items[element->parent].name);
-    if (element->sheet)
+    if (element->sheet) {
         gwi_record_begin(&xml->record, element->sheet, gwi_markup_line(markup));
+        xml->row_serial = xml->serial;
+    }
     for (; *attributes && (xml->record.sheet || is_group(element)); attributes += 2)
         if (is_data_attribute(*attributes) && !add_named_value(xml, xml->record.sheet ? NULL : name,
                                                                gwi_local_name(*attributes), gwi_text_of(attributes[1])))
@@ -236,6 +251,19 @@ static bool end_row(reader *xml, gwi_text text)
     return ended;
 }
 
+// Elements that repeat in a row give a list for each of their values, and a missing value would shift its list.
+static bool check_shape(reader *xml, open_element open)
+{
+    node *element = &xml->nodes.items[open.node];
+    uint64_t shape = xml->names - open.names_before;
+    bool differs = element->shaped_row == xml->row_serial && element->shape != shape;
+    element->shaped_row = xml->row_serial;
+    element->shape = shape;
+    return !differs || refuse(&xml->markup, element->name,
+                              "has other values than the one before it, so their lists would not line up; give each "
+                              "the same, or make them a table with --row");
+}
+
 static bool close_in_table(gwi_markup *markup, const char *name, gwi_text text)
 {
     reader *xml = markup->user;
@@ -250,9 +278,11 @@ static bool close_in_table(gwi_markup *markup, const char *name, gwi_text text)
     else if (xml->record.sheet && (has_text || !is_record(element)))
         done = add_value(xml, text);
     else if (!xml->record.sheet && is_group(parent) && !is_record(element))
-        done = add_named_value(xml, parent->name, name, text);
+        done = xml->row_serial > xml->stack[markup->depth - 1].serial
+                   ? refuse(markup, name, "comes after rows of its group, which would lack it; move it before them")
+                   : add_named_value(xml, parent->name, name, text);
     xml->path.count = open.path_size;
-    return done;
+    return done && (!xml->record.sheet || check_shape(xml, open));
 }
 
 static const char *declared_encoding(gwi_build *build, gwi_text text)

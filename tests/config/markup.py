@@ -42,6 +42,11 @@ class Xml(TableTest):
         self.assertEqual(self.xml(content, "--row", "boss")[0], {"id": 1, "drop.id": [5, 6]})
         self.assertEqual(self.xml(content, "--row", "drop")[1], {"id": 6, "boss.id": 1})
 
+    def test_the_lists_of_a_repeated_element_line_up(self):
+        content = '<a><r id="1"><d k="1" n="2"/><d n="4" k="3"/></r><r id="2"><d k="5"/></r></a>'
+        self.assertEqual(self.xml(content, "--row", "r")[0], {"id": 1, "d.k": [1, 3], "d.n": [2, 4]})
+        self.assertIn("would not line up", self.refusal(content.replace(' n="2"', ""), "--row", "r", name="t.xml"))
+
     def test_each_kind_of_row_is_a_table(self):
         self.assertEqual(self.xml('<a><x id="1"/><y id="2"/><x id="3"/></a>', table="t.y"), [{"id": 2}])
 
@@ -52,6 +57,7 @@ class Xml(TableTest):
     def test_refusals(self):
         for content, part in [('<a>\n<r id="1"></a>', "line 2"), ('<!DOCTYPE a [<!ENTITY e "x">]><a/>', "DOCTYPE"),
                               ('<a><r id="1"><t>a <b>b</b></t></r></a>', "mixes text"),
+                              ('<a><g><r id="1"/><r id="2"/><tier>1</tier></g><g/></a>', "<tier> comes after"),
                               ('<a>\n<r id="1"/>\n<r id="1"/></a>', 'line 3: "1" is a duplicate')]:
             self.assertIn(part, self.refusal(content, name="t.xml"))
 
@@ -73,6 +79,7 @@ class Json(TableTest):
     def test_refusals(self):
         for content, part in [('[{"id": 1},\n]', "line 2: expected a row"), ('[{"id": 1, "id": 2}]', "duplicate"),
                               ('[{"id": 1, "a": [{}]}]', "a table of its own"),
+                              ('[{"id": 1, "A": 1, "a": 2}]', "twice"), ('[{"id": 1, "a": ["x", null]}]', "a null"),
                               ('[{"id": 1}] x', "the end of the file"),
                               ('[{"id": 18446744073709551615}]', "in quotes"), ("[]", "no columns")]:
             self.assertIn(part, self.refusal(content, name="t.json"))
