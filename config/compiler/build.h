@@ -13,6 +13,7 @@ enum {
     GWI_MAX_CELLS = 100 * 1000 * 1000,
     GWI_FREE_CELLS = 5 * 1000 * 1000, // up to here, a table may be as sparse as it likes
     GWI_MAX_COLUMNS = 4096,
+    GWI_MAX_NAME_BYTES = 1024, // in XML and JSON, where each value repeats the work on its name
     GWI_MAX_SHEETS = 4096,
     GWI_MAX_DEPTH = 64,
 };

@@ -97,6 +97,9 @@ bool gwi_record_add(gwi_record *record, gwi_text name, gwi_cell_kind kind, gwi_t
     gwi_sheet *sheet = record->sheet;
     gwi_build *build = sheet->source->build;
     gwi_place place = gwi_place_of(sheet, &record->row, 0);
+    if (name.size > GWI_MAX_NAME_BYTES)
+        return gwi_error(build, place, "the name %s is over the limit of %d bytes", gwi_quote(name).text,
+                         GWI_MAX_NAME_BYTES);
     // Rows tend to name their values in one order, so the search starts at the column that was found last.
     size_t count = sheet->names.count, column = record->last_column, tried = 0;
     for (column = column < count ? column : 0; tried < count && !gwi_equals(name, sheet->names.items[column]); tried++)

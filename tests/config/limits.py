@@ -31,6 +31,7 @@ class Limits(TableTest):
         self.refused("text.xml", "<a>" + "x" * (2 << 20))
         self.refused("tag.xml", '<a b="' + "x" * (20 << 20))
         self.refused("row.json", '[{"a": "' + "x" * (20 << 20))
+        self.refused("name.json", [{"k" * 10**6: [1] * 200000}])
         self.refused("wide.json", [{f"c{i}": 1 for i in range(5000)}])
 
     def test_short_rows_do_not_become_a_vast_table(self):
