@@ -164,6 +164,8 @@ bool gwi_read_schema(gwi_compiler *compiler, const char *path, gwi_chars *bytes)
     EACH_MEMBER (part, compiler->schema) {
         json_t *entries = json_object_iter_value(part);
         int kind = gwi_word_number(gwi_text_of(json_object_iter_key(part)), "tables|enums");
+        if (strcmp(json_object_iter_key(part), "$schema") == 0) // for editors
+            continue;
         if (kind < 0 || !json_is_object(entries))
             return gwi_error(build, in_schema(compiler), "%s: a schema has the objects \"tables\" and \"enums\" only",
                              GWI_QUOTE(json_object_iter_key(part)));
@@ -187,19 +189,27 @@ bool gwi_schema_gives_type(const gwi_compiler *compiler, const gwi_draft *table,
     return type && !gwi_starts_with(gwi_trim(gwi_text_of(type)), "#");
 }
 
+static bool hides_column(const gwi_compiler *compiler, const char *type)
+{
+    gwi_type_spec spec = {0};
+    gwi_parse_type(compiler->build, &compiler->enums, gwi_text_of(type), &spec, NULL);
+    return spec.server || spec.ignored;
+}
+
 static void declare_columns(gwi_compiler *compiler, gwi_draft *table, json_t *columns)
 {
     gwi_build *build = compiler->build;
     EACH_MEMBER (at, columns) {
         gwi_text name = gwi_text_of(json_object_iter_key(at));
-        // XML and JSON may leave a value out of every row.
-        if (!gwi_find_column(table, name) && table->sheet->has_records && table->columns.count < GWI_MAX_COLUMNS &&
+        // XML and JSON may leave a value out of every row. A misspelt "#server" must not pass for that.
+        const char *type = json_string_value(json_object_iter_value(at));
+        bool may_be_absent = table->sheet->has_records && (!table->row_count || !hides_column(compiler, type));
+        if (!gwi_find_column(table, name) && may_be_absent && table->columns.count < GWI_MAX_COLUMNS &&
             gwi_add_column(build, table, name, GWI_MAX_COLUMNS, in_schema(compiler)) && table->row_count)
             gwi_warn(build, in_schema(compiler), "no row of table %s has %s", table->name, gwi_quote(name).text);
         gwi_draft_column *column = gwi_find_column(table, name);
         if (column)
-            gwi_declare(compiler, table, column, gwi_text_of(json_string_value(json_object_iter_value(at))),
-                        in_schema(compiler));
+            gwi_declare(compiler, table, column, gwi_text_of(type), in_schema(compiler));
         else
             gwi_error(build, in_schema(compiler), "table %s has no column %s", table->name, gwi_quote(name).text);
     }

@@ -217,8 +217,11 @@ static void read_source(gwi_compiler *compiler, gw_table_source file)
 static bool is_schema(const gwi_build *build, const char *path)
 {
     const char *given = build->desc.schema.path;
-    return gwi_compare_names(file_name(path), "schema.json") == 0 ||
-           (given && strcmp(file_name(path), file_name(given)) == 0);
+    if (gwi_compare_names(file_name(path), "schema.json") == 0 || (given && strcmp(path, given) == 0))
+        return true;
+    gwi_file_facts ours, theirs; // two paths may lead to one file
+    return given && gwi_file_facts_of(path, &ours) == 0 && gwi_file_facts_of(given, &theirs) == 0 &&
+           ours.identity == theirs.identity && ours.changed_ns == theirs.changed_ns;
 }
 
 static bool read_schema(gwi_compiler *compiler, const listing *list)

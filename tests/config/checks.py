@@ -93,5 +93,13 @@ class Checks(TableTest):
         for content in ["id,n\n1,a\nid,n\n2,b\n", "id,n\nint,string\nSwords,\n2,b\n"]:
             self.assertRegex(self.refusal(content), "A3: .* start a row that is not data with ##")
 
+    def test_a_misspelt_server_column_fails_the_build(self):
+        schema = self.write("s.json", {"$schema": "x", "tables": {"t": {"columns": {"secrt": "int#server"}}}})
+        self.assertIn('no column "secrt"', self.refusal([{"id": 1, "secret": 5}], "--schema", schema, name="t.json"))
+
+    def test_only_the_schema_itself_is_no_table(self):
+        self.assertEqual(self.rows([{"id": 1}], "--schema", self.write("a/t.json", {}), name="t.json"), [{"id": 1}])
+        self.assertEqual(self.rows([{"id": 1}], "a", "--schema", "./a/t.json", name="t.json"), [{"id": 1}])
+
 
 unittest.main()
