@@ -32,8 +32,9 @@ GWI_INLINE gw_status read_cell(const gw_table *table, const gw_row *row, int col
 static gw_status add_label(const gw_table *table, int column, gw_value *value)
 {
     gw_value label;
-    // Labels usually count up from 0.
-    bool found = gw_table_label(table, column, (uint32_t)value->integer, &label) == GW_OK;
+    // Labels usually count up from the first.
+    bool found = gw_table_label(table, column, 0, &label) == GW_OK &&
+                 gw_table_label(table, column, (uint32_t)(value->integer - label.integer), &label) == GW_OK;
     for (uint32_t i = 0; !found || label.integer != value->integer; i++) {
         found = gw_table_label(table, column, i, &label) == GW_OK;
         if (!found)

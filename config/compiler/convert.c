@@ -11,7 +11,6 @@ typedef struct converter {
     uint32_t row;       // DECLARATION while reading the default and the range
     uint64_t low, high; // sortable, and both included
     uint64_t fallback;
-    size_t last_label;
 } converter;
 
 #define DECLARATION UINT32_MAX
@@ -27,21 +26,18 @@ GWI_COLD static bool refuse(const converter *convert, gwi_text text, const char 
     return gwi_error(convert->build, here(convert), "%s %s%s", gwi_quote(text).text, problem, detail);
 }
 
-static bool convert_label(converter *convert, gwi_text text, uint64_t *word)
+static bool convert_label(const converter *convert, gwi_text text, uint64_t *word)
 {
-    const gwi_label *labels = convert->spec->enumeration.labels.items;
-    size_t count = convert->spec->enumeration.labels.count;
-    int64_t number = INT64_MAX;
-    for (int by_number = 0; by_number < 2; by_number++) {
-        for (size_t tried = 0, i = convert->last_label; tried < count; tried++, i = i + 1 < count ? i + 1 : 0) {
-            if (by_number ? labels[i].number == number : gwi_equals(text, labels[i].name)) {
-                convert->last_label = i;
-                *word = (uint64_t)(int64_t)labels[i].number;
-                return true;
-            }
-        }
-        gwi_scan_plain_integer(text, &number);
+    const gwi_enum *enumeration = &convert->spec->enumeration;
+    const gwi_label *labels = enumeration->labels.items, *found = gwi_label_named(enumeration, text);
+    int64_t number;
+    if (!found && gwi_scan_plain_integer(text, &number))
+        found = gwi_label_numbered(enumeration, number);
+    if (found) {
+        *word = (uint64_t)(int64_t)found->number;
+        return true;
     }
+    size_t count = enumeration->labels.count;
     char choices[400] = "";
     for (size_t i = 0, size = 0; i < count && size < 300; i++, size = strlen(choices))
         snprintf(choices + size, sizeof choices - size, "%s%.60s%s", i ? ", " : "", labels[i].name,

@@ -7,11 +7,13 @@
 typedef struct gwi_label {
     const char *name;
     int32_t number;
+    uint16_t next_by_name, next_by_number; // in its chains: a position plus one, or 0
 } gwi_label;
 
 typedef struct gwi_enum {
     const char *name;
     GWI_ARRAY(gwi_label) labels;
+    struct gwi_label_chains *chains;
 } gwi_enum;
 
 typedef GWI_ARRAY(gwi_enum) gwi_enums;
@@ -32,5 +34,8 @@ gw_status gwi_parse_type(gwi_build *build, const gwi_enums *enums, gwi_text text
 bool gwi_is_server_group(gwi_text groups);
 // `given` is its number, or NULL for one more than the label before.
 gw_status gwi_add_label(gwi_build *build, gwi_enum *enumeration, gwi_text name, const int64_t *given, gw_error *error);
+// These give NULL if there is none.
+const gwi_label *gwi_label_named(const gwi_enum *enumeration, gwi_text name);
+const gwi_label *gwi_label_numbered(const gwi_enum *enumeration, int64_t number);
 
 #endif

@@ -74,5 +74,11 @@ class Values(TableTest):
     def test_a_tiny_number_does_not_become_zero(self):
         self.assertIn("would become 0", self.refusal(one_column("float", ["1e-60"])))
 
+    def test_every_label_of_a_large_enum_is_found_by_name_and_by_number(self):
+        labels = [f"L{i}" for i in range(2000)]
+        kind = "enum(L0=7," + ",".join(labels[1:]) + ")"
+        cells = [label.lower() for label in labels] + [i + 7 for i in range(2000)]
+        self.assertEqual(self.column(kind, cells), labels * 2)
+
 
 unittest.main()
