@@ -63,9 +63,23 @@ static void take_type(const gwi_compiler *compiler, gwi_draft_column *column)
     column->spec.enumeration = key->spec.enumeration;
 }
 
+// A reference holds the number of its label, so both enums must number it alike.
+static void check_labels(gwi_build *build, const gwi_draft_column *column, const gwi_draft_column *key)
+{
+    GWI_EACH (const gwi_label, label, column->spec.enumeration.labels) {
+        const gwi_label *theirs = gwi_label_numbered(&key->spec.enumeration, label->number);
+        if (theirs && gwi_compare_names(theirs->name, label->name) != 0) {
+            gwi_error(build, column->declaration, "the label %s has the number of %s in table %s; use the type ref(%s)",
+                      GWI_QUOTE(label->name), GWI_QUOTE(theirs->name), column->target->name, column->target->name);
+            return;
+        }
+    }
+}
+
 static void check_type(gwi_build *build, gwi_draft_column *column)
 {
     const gwi_draft_column *key = target_key(column);
+    check_labels(build, column, key);
     gw_type ours = column->spec.type, theirs = key->spec.type;
     if (key->is_faulty || ours == theirs || (gwi_is_integer(ours) && gwi_is_integer(theirs)) ||
         column->target->row_count == 0)

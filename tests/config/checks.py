@@ -101,5 +101,10 @@ class Checks(TableTest):
         self.assertEqual(self.rows([{"id": 1}], "--schema", self.write("a/t.json", {}), name="t.json"), [{"id": 1}])
         self.assertEqual(self.rows([{"id": 1}], "a", "--schema", "./a/t.json", name="t.json"), [{"id": 1}])
 
+    def test_a_reference_to_an_enum_numbers_its_labels_alike(self):
+        kinds = self.write("k.csv", "id\nenum(a|b)\na\nb\n")
+        self.assertEqual(self.column("enum(a|b)#ref=k", ["b"], kinds), ["b"])
+        self.assertIn('"b" has the number of "a"', self.refusal(one_column("enum(b|a)#ref=k", ["a"]), kinds))
+
 
 unittest.main()
