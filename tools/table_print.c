@@ -49,7 +49,8 @@ static int print_matches(const gw_table *table, const char *index_name, char **w
             return cli_fail(CLI_FAILURE, "%s (column %s)", error.message, column.name);
     }
     gw_rows rows;
-    gw_table_select(table, index, key, (size_t)count, &rows); // it can only fail on a label that no row has
+    if (gw_table_select(table, index, key, (size_t)count, &rows) != GW_OK)
+        return cli_fail(CLI_FAILURE, "a value is not a label of its enum; `gamewire table info` lists them");
     table_text text = {0};
     for (uint32_t i = 0; i < rows.count; i++)
         print_row(&text, table, gw_rows_at(&rows, i));

@@ -141,9 +141,14 @@ static void report_repeat(gwi_build *build, const gwi_draft *table, const gwi_dr
     }
     const gwi_sheet_row *original = &table->rows[first];
     bool is_key = index == table->indexes.items;
-    gwi_error(build, gwi_cell_place_of(table, index->columns[0], row), "%s is a duplicate %s: %s %u has it too%s", key,
-              is_key ? "key" : "in a unique index", original->line ? "line" : "row",
-              (unsigned)(original->line ? original->line : original->number),
+    char where[48];
+    if (original->line && original->line == table->rows[row].line) // XML or JSON in one line
+        snprintf(where, sizeof where, "this is row %u, and row %u", (unsigned)row + 1, (unsigned)first + 1);
+    else
+        snprintf(where, sizeof where, "%s %u", original->line ? "line" : "row",
+                 (unsigned)(original->line ? original->line : original->number));
+    gwi_error(build, gwi_cell_place_of(table, index->columns[0], row), "%s is a duplicate %s: %s has it too%s", key,
+              is_key ? "key" : "in a unique index", where,
               is_key && advise ? "; if the key is another column, or several, name them as in --key A+B" : "");
 }
 

@@ -9,10 +9,11 @@
 static const char *scan_bool(gwi_text text, gw_value *value)
 {
     // In pairs. Spreadsheets save TRUE and FALSE in the language of their menus.
-    int word = gwi_word_number(text, "false|true|0|1|no|yes|n|y|off|on|falsch|wahr|faux|vrai|falso|verdadero|"
-                                     "\xe5\x90\xa6|\xe6\x98\xaf");
+    int word =
+        gwi_word_number(text, "false|true|0|1|no|yes|n|y|off|on|falsch|wahr|nein|ja|faux|vrai|non|oui|falso|verdadero|"
+                              "\xe5\x90\xa6|\xe6\x98\xaf");
     *value = (gw_value){GW_TYPE_BOOL, .integer = word % 2};
-    return word < 0 ? "is not true or false" : NULL;
+    return word < 0 ? "is not true or false, yes or no, or 1 or 0" : NULL;
 }
 
 const char *gwi_scan_value(gwi_text text, gw_type type, gw_value *value)

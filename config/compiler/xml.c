@@ -313,6 +313,10 @@ bool gwi_read_xml(gwi_source *source, gwi_chars *bytes)
 {
     const char *encoding = declared_encoding(source->build, (gwi_text){bytes->items, bytes->count});
     reader xml = {.serial = 0};
+    if (encoding && source->settings.encoding && gwi_compare_names(encoding, source->settings.encoding) != 0)
+        gwi_warn(source->build, (gwi_place){source->path, .line = 1},
+                 "the file declares the encoding %s, which overrules %s; if that is wrong, change this line",
+                 GWI_QUOTE(encoding), GWI_QUOTE(source->settings.encoding));
     if (!gwi_decode(source->build, source->path, encoding ? encoding : source->settings.encoding, bytes) ||
         !GWI_PUSH(source->build, &xml.nodes, (node){.name = ""}))
         return false;

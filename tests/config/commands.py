@@ -65,5 +65,11 @@ class Commands(TableTest):
             finally:
                 watcher.terminate()
 
+    def test_get_tells_a_wrong_label_from_a_missing_row(self):
+        self.rows("id,on\nenum(a|b),bool\na,nein\n")
+        for label, part in [("b", "no row"), ("c", "not a label")]:
+            self.table("get", "out.gwt", "t", label, code=1)
+            self.assertIn(part, self.messages)
+
 
 unittest.main()

@@ -53,6 +53,8 @@ class Xml(TableTest):
     def test_the_declared_encoding_is_used(self):
         content = '<?xml version="1.0" encoding="GBK"?><a><r id="名"/></a>'
         self.assertEqual(self.xml(content.encode("gbk")), [{"id": "名"}])
+        mislabelled = content.replace("GBK", "UTF-8").encode("gbk")
+        self.assertIn("overrules", self.refusal(mislabelled, "--encoding", "gbk", name="t.xml"))
 
     def test_refusals(self):
         for content, part in [('<a>\n<r id="1"></a>', "line 2"), ('<!DOCTYPE a [<!ENTITY e "x">]><a/>', "DOCTYPE"),
@@ -79,6 +81,7 @@ class Json(TableTest):
     def test_refusals(self):
         for content, part in [('[{"id": 1},\n]', "line 2: expected a row"), ('[{"id": 1, "id": 2}]', "duplicate"),
                               ('[{"id": 1, "a": [{}]}]', "a table of its own"),
+                              ('[{"id": 1}, {"id": 2}, {"id": 1}]', "this is row 3, and row 1 has it too"),
                               ('[{"id": 1, "A": 1, "a": 2}]', "twice"), ('[{"id": 1, "a": ["x", null]}]', "a null"),
                               ('[{"id": 1}] x', "the end of the file"),
                               ('[{"id": 18446744073709551615}]', "in quotes"), ("[]", "no columns")]:
