@@ -11,7 +11,8 @@
 // Milliseconds since 1970. The user can set this clock back.
 uint64_t gwi_unix_ms(void);
 
-// Opens a file for unbuffered writing, emptied, and closed to other users and to child processes. NULL sets errno.
+// Opens a new file for unbuffered writing, closed to other users and to child processes. One that was there is kept as
+// PATH.prev. NULL sets errno.
 FILE *gwi_create_private_file(const char *path);
 
 typedef struct gwi_os_text {

@@ -14,6 +14,8 @@ typedef struct gwi_thread {
 // `thread` must stay in place until it is joined. The new thread takes none of the process's signals.
 gw_status gwi_thread_start(gwi_thread *thread, void (*run)(void *argument), void *argument, gw_error *error);
 void gwi_thread_join(gwi_thread *thread);
+// In place of a join, for a thread that may never end.
+void gwi_thread_detach(gwi_thread *thread);
 
 void gwi_mutex_init(gwi_mutex *mutex);
 void gwi_mutex_destroy(gwi_mutex *mutex);

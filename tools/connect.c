@@ -211,8 +211,7 @@ static int converse(session *s, const char *url, double timeout)
     s->client = NULL;
     bool reader_ended = s->input_ended;
     gwi_unlock(&s->mutex);
-    if (reader_ended)
-        gwi_thread_join(&reader);
+    (reader_ended ? gwi_thread_join : gwi_thread_detach)(&reader);
     return s->code;
 }
 
@@ -246,6 +245,8 @@ int command_connect(int argc, char **argv)
         1,
         options};
     cli_parse(&syntax, argc, argv);
+    if (chosen.desc.capture_file && strncmp(argv[0], "replay://", 9) == 0)
+        return cli_fail(CLI_USAGE, "a replay is not recorded again; leave out --record");
     gwi_condition_init(&s.changed);
     s.reconnects = chosen.desc.reconnect;
     chosen.desc.blanked_commands = commands_from(&blanked, blanked_commands);

@@ -18,8 +18,12 @@ uint64_t gwi_unix_ms(void)
 
 FILE *gwi_create_private_file(const char *path)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     struct stat about;
+    char previous[4096];
+    if (lstat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0 &&
+        snprintf(previous, sizeof previous, "%s.prev", path) < (int)sizeof previous && rename(path, previous) != 0)
+        return NULL;
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     // A file that was there keeps its old mode otherwise. A pipe or a device is not ours to change.
     if (descriptor >= 0 && fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode))
         fchmod(descriptor, S_IRUSR | S_IWUSR);

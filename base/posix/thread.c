@@ -33,6 +33,11 @@ void gwi_thread_join(gwi_thread *thread)
     pthread_join(thread->handle, NULL);
 }
 
+void gwi_thread_detach(gwi_thread *thread)
+{
+    pthread_detach(thread->handle);
+}
+
 void gwi_mutex_init(gwi_mutex *mutex)
 {
     pthread_mutex_init(mutex, NULL);

@@ -88,8 +88,8 @@ typedef struct gw_client_desc {
     const char *websocket_protocols; /**< Subprotocols to offer, such as "v2, v1". Copied. */
     bool websocket_text;             /**< Send text messages, whose frames must then be UTF-8. false: binary */
 
-    const char *capture_file;    /**< Record every connection of this client there, replacing the file. NULL: none */
-    uint32_t flight_recorder_ms; /**< Keep this much of the latest traffic for gw_client_save_capture. 0: none */
+    const char *capture_file;         /**< Record every connection there. An older file becomes FILE.prev. NULL: none */
+    uint32_t flight_recorder_ms;      /**< Keep this much of the latest traffic for gw_client_save_capture. 0: none */
     const uint32_t *blanked_commands; /**< Their bodies are recorded as zeros, in both directions. Copied. */
     size_t blanked_command_count;
 } gw_client_desc;

@@ -11,20 +11,23 @@ enum {
     GWI_CAPTURE_LIMIT = 1 << 30,
     GWI_HAS_SPLITTER = 1,
     GWI_HAS_TRANSFORM = 2,
+    GWI_WAS_TAPPED = 4, // seen from outside, where heartbeats look like any other send
 };
 
 typedef enum gwi_happening {
     GWI_DIALED,    // `text` is the layout and `detail` its hooks; `number` seeds the jitter of retries
     GWI_OPENED,    // `text` is the address and any subprotocol; `number` is 1 if TLS resumed
-    GWI_RECEIVED,  // whole frames, but for the last of a connection
+    GWI_RECEIVED,  // whole frames, but for the last of a connection; `number` is 1 for one blanked frame
     GWI_SENT,      // one frame; `number` is its command and `detail` the CRC-32 of its body
     GWI_BLANKED,   // the same, with no checksum
     GWI_HEARTBEAT, // one frame that the game did not send itself
     GWI_SEND_LAYOUT,
     GWI_RECEIVE_LAYOUT,
-    GWI_TIMED_OUT, // `number` is a request's handle
+    GWI_TIMED_OUT, // `number` counts the connection's requests from 1
     GWI_CANCELLED,
-    GWI_CLOSED, // see gwi_ending_note
+    GWI_GAP,    // the flight recorder has left out what came between
+    GWI_CLOSED, // see gwi_ending_note; `number` is 1 if the game had things to dispatch, `detail` if the server ended
+                // it
     GWI_HAPPENINGS,
 } gwi_happening;
 
@@ -61,7 +64,7 @@ void gwi_ending_note_read(gwi_ending_note *note, gw_text text);
 typedef struct gwi_capture {
     gw_writer file, list;
     const gwi_moment *moments, *end;
-    bool was_cut;
+    bool was_cut, has_faults; // the second: a converted connection held something other than frames
 } gwi_capture;
 
 // Reads the bytes that are in `file`, as far as the last whole record. GW_ERROR_SYNTAX means that gamewire did not

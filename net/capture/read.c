@@ -52,7 +52,11 @@ static gw_text find_comment(gw_reader options)
 static uint32_t take_block(gw_reader *file, gw_reader *body)
 {
     uint32_t type = gw_read_u32le(file), size = gw_read_u32le(file);
-    gw_text bytes = gw_read_text(file, size >= 12 && size % 4 == 0 ? size - 12 : UINT64_MAX);
+    // After a power cut, a file can end in zeros.
+    bool is_blank = !size && file->left && !*file->next && memcmp(file->next, file->next + 1, file->left - 1) == 0;
+    if (!file->status && (size < 12 || size % 4))
+        file->status = is_blank ? GW_ERROR_TRUNCATED : GW_ERROR_CORRUPT;
+    gw_text bytes = gw_read_text(file, size - 12);
     if (gw_read_u32le(file) != size && !file->status)
         file->status = GW_ERROR_CORRUPT;
     *body = gw_reader_of(bytes.data, bytes.size);
@@ -152,13 +156,19 @@ gw_status gwi_capture_load(gwi_capture *capture, const char *path, gw_buffer_poo
     *capture = (gwi_capture){gw_writer_from(pool)};
     FILE *file = fopen(path, "rb");
     long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    uint8_t *bytes = size >= 0 && size <= GWI_CAPTURE_LIMIT ? gw_write_space(&capture->file, (size_t)size) : NULL;
     gw_status status = GW_OK;
-    if (size < 0 || (bytes && (fseek(file, 0, SEEK_SET) != 0 || fread(bytes, 1, (size_t)size, file) != (size_t)size)))
+    uint8_t first[256];
+    gw_reader head =
+        gw_reader_of(first, size >= 0 && fseek(file, 0, SEEK_SET) == 0 ? fread(first, 1, sizeof first, file) : 0);
+    bool is_foreign = head.left == sizeof first && memcmp(first, "\n\r\r\n", 4) != 0; // so its size does not matter
+    size = is_foreign ? (long)head.left : size;
+    uint8_t *bytes = size >= 0 && size <= GWI_CAPTURE_LIMIT ? gw_write_space(&capture->file, (size_t)size) : NULL;
+    if (size < 0 || ferror(file) ||
+        (bytes && (fseek(file, 0, SEEK_SET) != 0 || fread(bytes, 1, (size_t)size, file) != (size_t)size)))
         status = GWI_FAIL(error, errno == ENOENT ? GW_ERROR_NOT_FOUND : GW_ERROR_SYSTEM, "cannot read %s: %s", path,
                           gwi_os_error(errno).text);
     else if (size > GWI_CAPTURE_LIMIT)
-        status = GWI_FAIL(error, GW_ERROR_TOO_LARGE, "%s is not a file of up to 1 GiB, the limit for a capture", path);
+        status = GWI_FAIL(error, GW_ERROR_TOO_LARGE, "%s is over the limit of 1 GiB for a capture", path);
     else if (!bytes)
         status = GWI_FAIL_MEMORY(error);
     if (file)

@@ -40,6 +40,7 @@ static void start_attempt(gw_client *client, gwi_ending ending, uint64_t start_a
         connection->recording->jitter_seed = client->retry.random;
     gwi_shared *shared = gwi_shared_lock(connection);
     shared->port = url.port;
+    shared->handles_before = shared->requests.last_handle;
     shared->orders |= GWI_ORDER_START;
     shared->start_at = start_at;
     shared->running = true;
@@ -95,6 +96,12 @@ gw_status gw_client_connect(gw_client *client, const char *url, gw_error *error)
     for (const char *other = client->fallback_urls; other && *other; other += strlen(other) + 1)
         if (is_secure(url) && !is_secure(other))
             return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the address is encrypted and one of its fallbacks is not");
+    // Not sooner, and never in a replay: the file that is there may be the very one that is wanted.
+    const gwi_recording *recording = client->connection.recording;
+    bool replays = client->next_replay || client->connection.replay;
+    if (recording && recording->path.size && !replays &&
+        (status = gwi_recorder_open_file(recording->recorder, (char *)recording->path.data, error)))
+        return status;
     client->next_url = gw_buffer_acquire(client->loop->blocks, strlen(url) + 1);
     if (!client->next_url)
         return GWI_FAIL_MEMORY(error);

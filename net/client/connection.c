@@ -117,7 +117,8 @@ static void give_up(gwi_connection *connection)
 static void begin_attempt(gwi_connection *connection, gwi_shared *shared)
 {
     connection->attempt =
-        (gwi_attempt){GWI_WAITING, .start_at = shared->start_at, .end_by = GWI_NEVER, .shrink_at = GWI_NEVER};
+        (gwi_attempt){GWI_WAITING, .start_at = shared->start_at, .handles_before = shared->handles_before,
+                      .end_by = GWI_NEVER, .shrink_at = GWI_NEVER};
     connection->report = (gwi_report){.deadline = GWI_NEVER};
     connection->outcome = (gwi_outcome){0};
     connection->batch.stream_written = 0;
@@ -258,7 +259,7 @@ static uint64_t login_limit(const gwi_attempt *attempt)
 static bool judges_timeouts(const gwi_connection *connection)
 {
     return !connection->attempt.deaf && connection->attempt.ending < GWI_CLOSE &&
-           (!connection->replay || connection->replay->differs);
+           (!connection->replay || connection->replay->is_loose);
 }
 
 static void judge_timeouts(gwi_connection *connection)

@@ -75,6 +75,7 @@ typedef struct gwi_shared {
     unsigned orders;
     uint64_t start_at;
     uint16_t port;
+    uint64_t handles_before; // of requests on earlier connections
     gwi_ending ending;
     uint64_t end_by; // 0 until the I/O side has seen `ending`
     gwi_farewell farewell;
@@ -113,7 +114,8 @@ typedef struct gwi_attempt {
     gwi_ending ending;
     uint64_t start_at, end_by, shrink_at, opened_at;
     uint64_t recent_until; // for our last write
-    uint64_t step_by;      // by the listening clock: the end of opening, and then of the login
+    uint64_t handles_before;
+    uint64_t step_by; // by the listening clock: the end of opening, and then of the login
     bool logging_in, suspended, half_closing, write_ended, write_failed, read_ended;
     bool undecoded, at_barrier;
     bool drained; // this step's read found nothing more

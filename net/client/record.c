@@ -3,6 +3,8 @@
 #include "net/frame/checksum.h"
 #include <stdio.h>
 
+#define OPENING_TIME (1000 * GWI_MS) // at the least, for a login that is not a login step
+
 gwi_recording *gwi_recording_create(const gw_client_desc *desc, gw_buffer_pool *pool, bool threadless, gw_error *error)
 {
     size_t count = desc->blanked_commands ? desc->blanked_command_count : 0;
@@ -13,28 +15,36 @@ gwi_recording *gwi_recording_create(const gw_client_desc *desc, gw_buffer_pool *
         return NULL;
     }
     *recording = (gwi_recording){
-        gwi_recorder_create(&(gwi_recorder_desc){pool, desc->capture_file, desc->flight_recorder_ms, threadless},
-                            error),
+        gwi_recorder_create(&(gwi_recorder_desc){pool, NULL, desc->flight_recorder_ms, threadless}, error),
         .epoch = gwi_unix_ms() * GWI_MS - gw_clock_ns(), .scratch = gw_writer_from(pool), .blanked_count = count};
     for (size_t i = 0; i < count; i++)
         recording->blanked[i] = desc->blanked_commands[i];
-    if (recording->recorder)
+    recording->path = gw_writer_from(pool);
+    if (desc->capture_file)
+        gw_write_cstring(&recording->path, desc->capture_file);
+    if (recording->recorder && !recording->path.status)
         return recording;
-    gw_buffer_release(recording);
+    (void)GWI_FAIL_MEMORY(error);
+    gwi_recording_destroy(recording);
     return NULL;
 }
 
 void gwi_recording_destroy(gwi_recording *recording)
 {
-    if (recording)
-        gwi_recorder_destroy(recording->recorder);
+    if (!recording)
+        return;
+    gwi_recorder_destroy(recording->recorder);
+    gw_writer_release(&recording->path);
     gw_buffer_release(recording);
 }
 
 static void add(gwi_connection *connection, gwi_moment moment)
 {
     gwi_recording *recording = connection->recording;
+    const gwi_attempt *attempt = &connection->attempt;
     moment.unix_ns = recording->epoch + connection->now;
+    if (attempt->state == GWI_OPEN && !attempt->logging_in && connection->now - attempt->opened_at > OPENING_TIME)
+        gwi_recorder_end_opening(recording->recorder);
     if (recording->scratch.status)
         gwi_recorder_fail(recording->recorder, recording->scratch.status);
     else
@@ -65,7 +75,7 @@ void gwi_record_dialed(gwi_connection *connection, uint16_t port)
     add(connection, moment);
 }
 
-// A new key alone is not worth a moment, as keys are never stored.
+// A new HMAC key or cipher alone changes nothing that is stored.
 void gwi_record_layout(gwi_connection *connection, gwi_happening direction, const gw_layout *layout)
 {
     gwi_moment moment = describe_layout(direction, layout);
@@ -160,22 +170,30 @@ void gwi_record_received(gwi_connection *connection, const gw_packet *packets, s
               : i + 2 == count && decoder->rewritten
                   ? size - decoder->rewritten_size
                   : (size_t)(packets[i + 1].body - packets[i + 1].private_header_size - frames);
+        bool secret = is_blanked(recording, packets[i].command);
         uint8_t *copy = gw_write_space(&recording->scratch, end - start);
         if (copy) {
             memcpy(copy, frames + start, end - start);
-            if (is_blanked(recording, packets[i].command))
+            if (secret)
                 blank(&connection->decoder->codec, format, copy, end - start);
             mask(format, copy, end - start);
         }
         if (i + 1 == count || !format->length) // where only a splitter knows a frame's end, a moment must show it
-            add(connection,
-                (gwi_moment){GWI_RECEIVED, .bytes = {(char *)recording->scratch.data, recording->scratch.size}});
+            add(connection, (gwi_moment){GWI_RECEIVED, .number = secret && !format->length,
+                                         .bytes = {(char *)recording->scratch.data, recording->scratch.size}});
     }
 }
 
 void gwi_record_request(gwi_connection *connection, gwi_happening what, uint64_t handle)
 {
-    add(connection, (gwi_moment){what, .number = handle});
+    add(connection, (gwi_moment){what, .number = handle - connection->attempt.handles_before});
+}
+
+static bool may_be_secret(const gwi_recording *recording, const gwi_format *format, const uint8_t *frame, size_t size)
+{
+    if (!format->quick.can_skim || format->xor_size || size < format->offsets.of[format->body])
+        return recording->blanked_count;
+    return is_blanked(recording, format->command ? (uint32_t)gwi_spot_skim(&format->quick.command, frame) : 0);
 }
 
 void gwi_record_closed(gwi_connection *connection)
@@ -183,14 +201,18 @@ void gwi_record_closed(gwi_connection *connection)
     const gwi_inbox *inbox = &connection->inbox;
     const gwi_format *format = connection->decoder->codec.format;
     gwi_ending_note note = {connection->outcome.reason, connection->outcome.unsent, connection->report};
-    // The frame that was wrong or unfinished. It could be one that should be blanked, so then only its header is kept.
+    // The frame that was wrong or unfinished. If it could be one to blank, only its header is kept.
     size_t size =
         connection->attempt.state == GWI_OPEN && note.reason != GW_CLOSE_LOCAL ? inbox->filled - inbox->decoded : 0;
-    size = connection->recording->blanked_count ? GWI_MIN(size, format->offsets.of[format->body]) : size;
+    if (size && may_be_secret(connection->recording, format, inbox->block + inbox->decoded, size))
+        size = GWI_MIN(size, format->offsets.of[format->body]);
     if (size)
         add(connection, (gwi_moment){GWI_RECEIVED, .bytes = {(const char *)inbox->block + inbox->decoded, size}});
     char text[sizeof note.report];
-    add(connection, (gwi_moment){GWI_CLOSED, .text = gwi_ending_note_write(&note, text, sizeof text)});
+    add(connection,
+        (gwi_moment){GWI_CLOSED, .number = gwi_connection_game_is_behind(connection),
+                     .detail = note.reason == GW_CLOSE_BY_SERVER || note.report.error.status == GW_ERROR_RESET,
+                     .text = gwi_ending_note_write(&note, text, sizeof text)});
     gwi_record_flush(connection);
 }
 

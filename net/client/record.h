@@ -16,6 +16,7 @@ typedef struct gwi_recording {
     uint64_t jitter_seed; // set by the game thread between attempts
     uint32_t layouts[2];  // CRC-32 of the text last recorded, for sending and for receiving
     bool has_failed;
+    gw_writer path; // of the file, which the first real attempt creates
     gw_writer scratch;
     size_t blanked_count;
     uint32_t blanked[];

@@ -6,15 +6,21 @@
 // How much later than in the recording the game may act before it counts as not doing so.
 #define PATIENCE (2000 * GWI_MS)
 
-static bool is_send(const gwi_moment *moment)
+static bool is_send(const gwi_replay *replay, const gwi_moment *moment)
 {
+    const gw_heartbeat_desc *beat = replay->was_tapped ? replay->connection->heartbeat : NULL;
+    if (beat && moment->number == beat->command &&
+        (beat->echo || moment->detail == gwi_body_checksum(&(gwi_draft){beat->body, .size = beat->size})))
+        return false;
     return moment->what == GWI_SENT || moment->what == GWI_BLANKED;
 }
 
-// From here on the rest plays by the clock alone, and requests time out by themselves.
-#define DIFFER(replay, ...)                                                                           \
-    ((replay)->differs = true, gwi_error_set(&(replay)->difference, GW_ERROR_DIFFERENT, __VA_ARGS__), \
-     gwi_connection_announce((replay)->connection, GWI_NEWS_REPLAY_DIFFERS))
+#define REPORT(replay, ...)                                                                                  \
+    ((replay)->differs                                                                                       \
+         ? (void)0                                                                                           \
+         : ((replay)->differs = true, gwi_error_set(&(replay)->difference, GW_ERROR_DIFFERENT, __VA_ARGS__), \
+            gwi_connection_announce((replay)->connection, GWI_NEWS_REPLAY_DIFFERS)))
+#define DIFFER(replay, ...) ((replay)->is_loose = true, REPORT(replay, __VA_ARGS__))
 
 static uint64_t due_time(const gwi_replay *replay, const gwi_moment *moment, double speed)
 {
@@ -43,7 +49,7 @@ static bool wait_for_game(gwi_replay *replay)
     gwi_connection *connection = replay->connection;
     bool is_behind = gwi_connection_game_is_behind(connection) || (replay->stepwise && !atomic_load(&replay->steps));
     if (!replay->patient_until || is_behind) {
-        uint64_t before = replay->next[-1].unix_ns;
+        uint64_t before = replay->next[replay->next == replay->capture.moments ? 0 : -1].unix_ns;
         replay->patient_until = connection->now + PATIENCE +
                                 GWI_MIN(replay->next->unix_ns - GWI_MIN(before, replay->next->unix_ns), UINT64_MAX / 4);
     }
@@ -61,27 +67,36 @@ static const gwi_moment *find_ending(const gwi_replay *replay, gwi_ending_note *
     return last;
 }
 
+static uint64_t handle_of(const gwi_replay *replay, const gwi_moment *moment)
+{
+    return replay->connection->attempt.handles_before + moment->number;
+}
+
 // Whether the next moment is something that the game did then, and has not done yet.
 static bool is_owed(gwi_replay *replay)
 {
     const gwi_moment *moment = replay->next;
     gwi_ending_note note;
-    if (is_send(moment))
+    if (is_send(replay, moment))
         return moment >= replay->expected;
-    if (moment->what == GWI_CLOSED)
-        return find_ending(replay, &note) && note.reason == GW_CLOSE_LOCAL;
+    if (moment->what == GWI_CLOSED) {
+        find_ending(replay, &note);
+        size_t queued = gwi_shared_lock(replay->connection)->queued_packets;
+        gwi_unlock(&replay->connection->shared.mutex);
+        return note.reason == GW_CLOSE_LOCAL || (note.reason == GW_CLOSE_CONNECT_FAILED && queued < note.unsent);
+    }
     return (moment->what == GWI_CANCELLED || moment->what == GWI_TIMED_OUT) &&
-           !gwi_pairing_has_reached(replay->connection, moment->number, moment->what == GWI_CANCELLED);
+           !gwi_pairing_has_reached(replay->connection, handle_of(replay, moment), moment->what == GWI_CANCELLED);
 }
 
 // Whether the next moment must wait, for the game or for its time.
 static bool is_held(gwi_replay *replay)
 {
     const gwi_moment *moment = replay->next;
-    if (!replay->differs && is_owed(replay)) {
+    if (!replay->is_loose && is_owed(replay)) {
         if (wait_for_game(replay))
             return true;
-        if (is_send(moment))
+        if (is_send(replay, moment))
             DIFFER(replay, "the game did not make send %zu of this connection, which was command %u", replay->sends + 1,
                    (unsigned)moment->number);
         else if (moment->what != GWI_CLOSED)
@@ -94,11 +109,24 @@ static bool is_held(gwi_replay *replay)
     bool is_seen = moment->what == GWI_RECEIVED || moment->what == GWI_TIMED_OUT || moment->what == GWI_CLOSED;
     if (!is_seen || replay->played_bytes)
         return false;
+    // Where no send holds it back, the game still gets its turn first, as it did at the recorded pace.
+    bool game_goes_first = replay->is_loose || (moment->what == GWI_CLOSED && !moment->number);
+    if (game_goes_first && gwi_connection_game_is_behind(replay->connection))
+        return wait_until(replay, replay->connection->now + GWI_MS);
     if (!replay->stepwise)
         return wait_until(replay, due_time(replay, moment, replay->speed));
     bool has_step = atomic_load(&replay->steps) > 0;
     atomic_fetch_sub(&replay->steps, has_step);
     return !has_step;
+}
+
+static void play(gwi_replay *replay, const gwi_moment *moment)
+{
+    if (moment->what == GWI_TIMED_OUT && !replay->is_loose)
+        gwi_pairing_time_out(replay->connection, handle_of(replay, moment));
+    replay->is_loose |= moment->what == GWI_GAP;
+    if (moment->what == GWI_GAP || moment->what == GWI_DIALED || moment->what == GWI_OPENED)
+        anchor_at(replay, moment);
 }
 
 static gwi_io replay_read(gwi_transport *transport, uint8_t *bytes, size_t capacity, size_t *size)
@@ -109,10 +137,13 @@ static gwi_io replay_read(gwi_transport *transport, uint8_t *bytes, size_t capac
         const gwi_moment *moment = replay->next;
         if (is_held(replay))
             return GWI_AGAIN;
-        if (moment->what == GWI_TIMED_OUT && !replay->differs)
-            gwi_pairing_time_out(replay->connection, moment->number);
+        play(replay, moment);
         if (moment->what != GWI_RECEIVED)
             continue;
+        gw_decoder *decoder = replay->connection->decoder;
+        if (moment->number && !replay->played_bytes &&
+            decoder->codec.desc.layout->desc.split) // blanking took its delimiter
+            decoder->split = moment->bytes.size;
         *size = GWI_MIN(capacity, moment->bytes.size - replay->played_bytes);
         memcpy(bytes, moment->bytes.data + replay->played_bytes, *size);
         replay->played_bytes = (replay->played_bytes + *size) % moment->bytes.size;
@@ -124,7 +155,6 @@ static gwi_io replay_read(gwi_transport *transport, uint8_t *bytes, size_t capac
 
 static gwi_io replay_open(gwi_transport *transport, uint64_t now)
 {
-    (void)now;
     gwi_replay *replay = (gwi_replay *)transport;
     gwi_report *report = transport->report;
     report->waiting = "the recording";
@@ -132,15 +162,19 @@ static gwi_io replay_open(gwi_transport *transport, uint64_t now)
         gwi_error_set(&report->error, GW_ERROR_NOT_FOUND, "the capture has no further connection");
         return GWI_FAILED;
     }
+    for (; replay->next < replay->end && replay->next->what != GWI_OPENED; play(replay, replay->next++))
+        if (replay->next->what != GWI_DIALED && is_held(replay))
+            return GWI_AGAIN;
     const gwi_moment *opened = replay->next;
-    while (opened < replay->end - 1 && opened->what != GWI_OPENED)
-        opened++;
-    if (opened->what != GWI_OPENED) {
+    if (opened == replay->end) {
         gwi_ending_note note;
         find_ending(replay, &note);
         *report = note.report;
         return GWI_FAILED;
     }
+    // Dispatch puts the connected event first, so what came before it must be out of the way.
+    if (gwi_connection_game_is_behind(replay->connection) && wait_until(replay, now + GWI_MS))
+        return GWI_AGAIN;
     gw_reader words = gw_reader_of(opened->text.data, opened->text.size);
     const char *space = memchr(words.next, ' ', words.left);
     gwi_text_printable(gw_read_text(&words, space ? (size_t)(space - opened->text.data) : words.left),
@@ -149,7 +183,7 @@ static gwi_io replay_open(gwi_transport *transport, uint64_t now)
     gwi_text_printable(gw_read_text(&words, words.left), report->peer.protocol, sizeof report->peer.protocol);
     report->peer.resumed = opened->number;
     replay->next = opened + 1;
-    anchor_at(replay, opened);
+    play(replay, opened);
     return GWI_DONE;
 }
 
@@ -182,15 +216,19 @@ void gwi_replay_begin(gwi_replay *replay)
     while (replay->end != replay->capture.end && replay->end->connection == replay->next->connection)
         replay->end++;
     replay->played_bytes = replay->sends = replay->patient_until = 0;
+    replay->is_loose = false;
+    replay->was_tapped = replay->next != replay->end && replay->next->detail & GWI_WAS_TAPPED;
 }
 
 void gwi_replay_sent(gwi_replay *replay, const gwi_draft *packet)
 {
-    if (replay->differs)
+    if (replay->is_loose)
         return;
-    while (replay->expected < replay->end && !is_send(replay->expected))
+    while (replay->expected < replay->end && !is_send(replay, replay->expected) && replay->expected->what != GWI_GAP)
         replay->expected++;
     const gwi_moment *recorded = replay->expected;
+    if (recorded < replay->end && recorded->what == GWI_GAP)
+        return;
     size_t number = ++replay->sends;
     if (recorded == replay->end) {
         // One that raced with the end of the recorded connection may well have been made then too.
@@ -206,7 +244,7 @@ void gwi_replay_sent(gwi_replay *replay, const gwi_draft *packet)
         DIFFER(replay, "send %zu of this connection is command %u, and was command %u", number, packet->command,
                (unsigned)recorded->number);
     else if (recorded->what == GWI_SENT && gwi_body_checksum(packet) != recorded->detail)
-        DIFFER(replay, "send %zu of this connection, command %u, has another body than was recorded", number,
+        REPORT(replay, "send %zu of this connection, command %u, has another body than was recorded", number,
                packet->command);
 }
 
@@ -245,7 +283,7 @@ static gw_status parse_pace(gwi_replay *replay, const char *query, gw_error *err
             replay->speed = replay->speed * shift + gwi_digit(*at) * unit;
     }
     return *at || replay->speed <= 0
-               ? GWI_FAIL(error, GW_ERROR_ARGUMENT, "a replay's speed is a number above 0, or max")
+               ? GWI_FAIL(error, GW_ERROR_ARGUMENT, "a replay takes one of ?speed=NUMBER, ?speed=max and ?step")
                : GW_OK;
 }
 

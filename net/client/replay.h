@@ -23,7 +23,9 @@ typedef struct gwi_replay {
     size_t played_bytes, sends;
     uint64_t anchor, recorded_anchor; // one moment, by both clocks
     uint64_t patient_until;
-    bool differs;
+    bool was_tapped;
+    bool is_loose; // the game and this connection have parted ways, so the rest plays by the clock
+    bool differs;  // it has been told
     gw_error difference;
     char url[];
 } gwi_replay;

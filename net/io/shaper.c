@@ -45,11 +45,12 @@ gw_status gwi_network_resolve(gw_network_desc *network, gw_error *error)
     return GW_OK;
 }
 
-// From 0 up to 1.
-static double chance(uint64_t *random)
+// From 0 up to 1. It depends only on the seed, the connection and the place in the stream.
+static double chance(const gwi_lane *lane, uint64_t occasion)
 {
-    *random = *random * UINT64_C(6364136223846793005) + 1;
-    uint64_t mixed = (*random ^ *random >> 29) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t mixed = lane->luck + occasion;
+    for (int round = 0; round < 3; round++)
+        mixed = (mixed ^ mixed >> 29) * UINT64_C(0x9e3779b97f4a7c15);
     return (double)(mixed >> 11) / (double)(UINT64_C(1) << 53);
 }
 
@@ -72,12 +73,12 @@ static void post(gwi_shaper *shaper, gwi_lane *lane, const uint8_t *bytes, size_
 {
     const gw_network_desc *network = &shaper->network;
     uint64_t rate = rate_of(shaper, lane), delay = network->delay_ms * GWI_MS;
-    double wobble = (2 * chance(&lane->random) - 1) * (double)(network->jitter_ms * GWI_MS);
-    uint64_t flight = (uint64_t)GWI_MAX((double)delay + wobble, 0);
-    for (size_t at = 0; at < size; at += SEGMENT) {
-        parcel next = {.size = GWI_MIN(size - at, SEGMENT)};
+    for (size_t at = 0, part; at < size; at += part, lane->offset += part) {
+        parcel next = {.size = part = GWI_MIN(size - at, SEGMENT - lane->offset % SEGMENT)};
+        double wobble = (2 * chance(lane, 2 * lane->offset + 1) - 1) * (double)(network->jitter_ms * GWI_MS);
+        uint64_t flight = (uint64_t)GWI_MAX((double)delay + wobble, 0);
         lane->busy_until = GWI_MAX(lane->busy_until, shaper->now) + (rate ? next.size * 1000 * GWI_MS / rate : 0);
-        bool is_lost = chance(&lane->random) * 100 < network->loss_percent;
+        bool is_lost = chance(lane, 2 * lane->offset + 2) * 100 < network->loss_percent;
         next.arrival = lane->last_arrival =
             GWI_MAX(lane->last_arrival, lane->busy_until + flight + (is_lost ? RETRANSMISSION + 2 * delay : 0));
         gw_write_bytes(&lane->parcels, &next, sizeof next);
@@ -124,8 +125,7 @@ static void take_from(gwi_lane *lane, size_t size)
 static void plan_cut(gwi_shaper *shaper)
 {
     double mean = (double)(shaper->network.disconnect_after_ms * GWI_MS);
-    shaper->cut_at =
-        mean > 0 ? shaper->now + (uint64_t)(mean * (0.5 + chance(&(uint64_t){shaper->up.random ^ 1}))) : GWI_NEVER;
+    shaper->cut_at = mean > 0 ? shaper->now + (uint64_t)(mean * (0.5 + chance(&shaper->up, 0))) : GWI_NEVER;
 }
 
 void gwi_shaper_pump(gwi_shaper *shaper, uint64_t now)
@@ -237,12 +237,13 @@ static void shaper_close(gwi_transport *transport, bool reset)
 void gwi_shaper_set(gwi_shaper *shaper, const gw_network_desc *resolved)
 {
     const gw_network_desc *n = resolved;
+    if (n->disconnect_after_ms != shaper->network.disconnect_after_ms)
+        shaper->cut_at = 0;
     shaper->network = *n;
     shaper->is_on = n->delay_ms || n->jitter_ms || n->down_bytes_per_second || n->up_bytes_per_second ||
                     n->loss_percent > 0 || n->disconnect_after_ms;
-    shaper->up.random = (n->seed + 1) * UINT64_C(0x9e3779b97f4a7c15) + shaper->connections * 2;
-    shaper->down.random = ~shaper->up.random;
-    shaper->cut_at = 0;
+    shaper->up.luck = (n->seed + 1) * UINT64_C(0x9e3779b97f4a7c15) + (shaper->connections << 44);
+    shaper->down.luck = ~shaper->up.luck;
 }
 
 gwi_transport *gwi_shaper_init(gwi_shaper *shaper, gwi_transport *lower, gw_buffer_pool *pool)

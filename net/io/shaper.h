@@ -9,7 +9,7 @@
 typedef struct gwi_lane {
     gw_writer parcels; // each a time, a size and its bytes
     size_t taken, bytes;
-    uint64_t random, busy_until, last_arrival;
+    uint64_t luck, offset, busy_until, last_arrival;
     gwi_io end; // what follows the parcels, unless it is GWI_DONE
 } gwi_lane;
 

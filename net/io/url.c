@@ -36,7 +36,7 @@ gw_status gwi_url_parse(gwi_url *url, const char *text, bool listening, gw_error
             return refuse(text, "has a space, a control character or a letter outside ASCII", error);
     const char *at = text;
     if (!parse_scheme(url, &at))
-        return refuse(text, "has an unknown scheme; use tcp://, tls://, ws:// or wss://", error);
+        return refuse(text, "has an unknown scheme; use tcp://, tls://, ws://, wss:// or replay://", error);
     bool bracketed = *at == '[';
     gw_text host = {at + bracketed, strcspn(at + bracketed, bracketed ? "]" : ":/?#@")};
     at = host.data + host.size;

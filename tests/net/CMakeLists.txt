@@ -5,6 +5,9 @@ target_link_libraries(net_fixture PUBLIC test_support gamewire::net gamewire::io
 foreach(name bad_network body capture closing dispatch frames layouts memory parts requests roundtrip sending simulation staying streams)
     gamewire_test(${name} LINK net_fixture)
 endforeach()
+if(GAMEWIRE_SANITIZE STREQUAL "thread") # it has one thread
+    set_tests_properties(net_simulation PROPERTIES DISABLED ON)
+endif()
 gamewire_test(process LINK net_fixture -Wl,--wrap=getaddrinfo,--wrap=freeaddrinfo)
 
 if(GAMEWIRE_WITH_OPENSSL)

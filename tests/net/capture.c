@@ -17,6 +17,7 @@ static const char *replay_url(const char *pace)
 static void remove_capture(void)
 {
     unlink(path);
+    unlink(strncat(path, ".prev", sizeof path - strlen(path) - 1));
 }
 
 __attribute__((constructor)) static void name_capture(void)
@@ -220,28 +221,57 @@ CLIENT_TEST(a_wrong_frame_and_a_large_one_replay_as_they_came)
     }
 }
 
-CLIENT_TEST(the_flight_recorder_keeps_the_latest_traffic_and_it_replays)
+CLIENT_TEST(the_flight_recorder_keeps_the_opening_and_the_latest_traffic_and_they_replay)
 {
-    start_with_server(f, (gw_client_desc){.flight_recorder_ms = 300}, (gw_server_desc){0});
-    assert_ok(gw_client_send(f->client, 1, "old", 3));
-    for (uint64_t until = gw_clock_ns() + 500 * GWI_MS; gw_clock_ns() < until;)
-        poll_once(f);
-    assert_ok(gw_client_send(f->client, 2, "new", 3));
-    POLL_UNTIL(f, f->packets == 2);
+    start_with_server(f, (gw_client_desc){.flight_recorder_ms = 200}, (gw_server_desc){0});
+    for (uint32_t i = 1; i <= 3; i++) {
+        assert_ok(gw_client_send(f->client, i, "x", 1));
+        POLL_UNTIL(f, f->packets == i);
+        for (uint64_t until = gw_clock_ns() + (i == 1 ? 1100 : i == 2 ? 400 : 0) * GWI_MS; gw_clock_ns() < until;)
+            poll_once(f);
+    }
     assert_ok(gw_client_save_capture(f->client, path, NULL));
     replay(f, (gw_client_desc){0}, "");
     assert_status(gw_client_save_capture(f->client, path, NULL), GW_ERROR_STATE);
-    assert_ok(gw_client_send(f->client, 2, "new", 3));
+    assert_ok(gw_client_send(f->client, 1, "x", 1));
     POLL_UNTIL(f, f->closes);
-    assert_string_equal(f->story, "connected 2:new closed");
+    assert_string_equal(f->story, "connected 1:x 3:x closed");
+}
+
+CLIENT_TEST(neither_a_replay_nor_the_next_run_destroys_a_capture)
+{
+    record_echoes(f, (gw_client_desc){0}, NULL);
+    for (int run = 0; run < 2; run++) {
+        replay(f, (gw_client_desc){.capture_file = path}, run ? ".prev?speed=max" : "?speed=max");
+        assert_true(!gw_client_send(f->client, 1, "secret", 6) && !gw_client_send(f->client, 2, "public", 6));
+        POLL_UNTIL(f, f->closes);
+        assert_string_equal(f->story, "connected 1:secret 2:public closed");
+        forget(f);
+        create_client(f, (gw_client_desc){.capture_file = path});
+        assert_ok(gw_client_connect(f->client, gw_server_url(f->server), NULL));
+    }
+}
+
+CLIENT_TEST(a_request_that_timed_out_while_connecting_does_so_again)
+{
+    f->server = gw_server_create(&(gw_server_desc){"leaf"}, NULL);
+    create_client(f, (gw_client_desc){.capture_file = path});
+    assert_ok(gw_client_set_network(f->client, &(gw_network_desc){.delay_ms = 300}, NULL));
+    assert_ok(gw_client_connect(f->client, gw_server_url(f->server), NULL));
+    for (int replaying = 0; replaying < 2; replaying++) {
+        ask(f, 5, 1, NULL);
+        POLL_UNTIL(f, f->connects);
+        assert_memory_equal(f->story, "#1:GW_ERROR_TIMEOUT connected", 29);
+        replay(f, (gw_client_desc){0}, "?speed=max");
+    }
 }
 
 CLIENT_TEST(a_capture_that_cannot_be_written_or_read_says_why)
 {
     gw_error error;
-    assert_null(gw_client_create(&(gw_client_desc){.capture_file = "/dev/full", .threadless = f->threadless}, &error));
+    create_client(f, (gw_client_desc){.capture_file = "/dev/full"});
+    assert_status(gw_client_connect(f->client, "127.0.0.1:1", &error), GW_ERROR_SYSTEM);
     assert_contains(error.message, "No space");
-    create_client(f, (gw_client_desc){0});
     assert_status(gw_client_connect(f->client, "replay://no such file", NULL), GW_ERROR_NOT_FOUND);
     assert_status(gw_client_connect(f->client, replay_url("?speed=fast"), NULL), GW_ERROR_ARGUMENT);
     assert_status(gw_client_connect(f->client, "replay:///dev/null", NULL), GW_ERROR_SYNTAX);
@@ -256,7 +286,9 @@ int main(void)
         IN_BOTH_MODES(a_capture_is_private_and_holds_no_blanked_body_and_no_key),
         IN_BOTH_MODES(a_file_cut_anywhere_reads_up_to_its_last_whole_record),
         IN_BOTH_MODES(a_wrong_frame_and_a_large_one_replay_as_they_came),
-        IN_BOTH_MODES(the_flight_recorder_keeps_the_latest_traffic_and_it_replays),
+        IN_BOTH_MODES(the_flight_recorder_keeps_the_opening_and_the_latest_traffic_and_they_replay),
+        IN_BOTH_MODES(neither_a_replay_nor_the_next_run_destroys_a_capture),
+        IN_BOTH_MODES(a_request_that_timed_out_while_connecting_does_so_again),
         IN_BOTH_MODES(a_capture_that_cannot_be_written_or_read_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -74,6 +74,7 @@ class Captures(unittest.TestCase):
         self.file.write_bytes(tcpdump(segments))
         self.assertEqual(run("replay", self.file, "--layout", "leaf").stdout, b"7 abc\n8 z\n")
         self.assertEqual(run("replay", self.file).returncode, 2)
+        self.assertEqual(run("replay", self.file, "--layout", "et").returncode, 1)
         copy = self.file.with_name("copy")
         run("replay", self.file, "--layout", "leaf", "--save", copy)
         self.assertEqual(run("connect", f"replay://{copy}", "--layout", "leaf", text=b"1\n").stdout, b"7 abc\n8 z\n")
@@ -87,6 +88,18 @@ class Captures(unittest.TestCase):
             self.assertGreater(time.monotonic() - began, 0.2)
             self.assertEqual(printed.readline(), b"#1 > 1 login\n")
         self.assertEqual(run("replay", self.file).stdout, LINES)
+
+    def test_the_proxy_blanks_keeps_a_wrong_frame_and_replays_around_heartbeats(self):
+        beats = ["--heartbeat", "23", "--interval", "0.01", "--silence", "30"]
+        with serving("--fault", "corrupt", "--fault-after", "8") as server:
+            with proxying(server, "--record", self.file) as (url, _):
+                self.assertIn(b"checksum", run("connect", url, *beats, "--count", "99", text=b"1 login\n").stderr)
+            again = run("connect", f"replay://{self.file}", *beats, "--count", "99", text=b"1 login\n")
+            self.assertRegex(again.stderr, rb"^gamewire: frame at byte \d+: the checksum")
+            with proxying(server, "--record", self.file, "--blank", "1") as (url, _):
+                run("connect", url, text=LINES)
+        self.assertNotIn(b"login", self.file.read_bytes())
+        self.assertEqual(run("replay", self.file).stdout, LINES.replace(b"login", b"\\x00" * 5))
 
     def test_the_proxy_carries_megabytes_and_websocket_and_can_disconnect(self):
         lines = b"".join(b"1 %05000d\n" % number for number in range(2000))

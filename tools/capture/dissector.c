@@ -49,12 +49,12 @@ static void print_format(const char *direction, const gwi_format *format)
     puts("    },");
 }
 
-#define SEPARATORS " \t,;=:|\""
+#define SEPARATORS " \t,;=:|\"()"
 
 static bool is_command(gw_text word, uint64_t *command)
 {
     const char *at = word.data;
-    return gwi_scan_number(&at, command) && at == word.data + word.size;
+    return gwi_scan_number(&at, command) && at + strspn(at, "uUlL") == word.data + word.size;
 }
 
 // Takes "7 Chat line", "7,Chat", "Chat = 7," and "#define CHAT 0x07". False for a line with no number.
@@ -82,6 +82,9 @@ static bool find_name(const char *line, uint64_t *command, gw_text *name)
 static void print_commands(char *text, const char *path)
 {
     size_t count = 0, number = 0;
+    for (char *start = text, *end; (start = strstr(start, "/*")) && (end = strstr(start + 2, "*/"));)
+        for (; start < end + 2; start++)
+            *start = *start == '\n' ? '\n' : ' ';
     for (char *line = text, *next; *line; line = next) {
         next = line + strcspn(line, "\r\n");
         size_t ending = strncmp(next, "\r\n", 2) == 0 ? 2 : *next != 0;
@@ -95,13 +98,14 @@ static void print_commands(char *text, const char *path)
             continue;
         if (command > UINT32_MAX)
             exit(cli_fail(CLI_FAILURE, "%s, line %zu: a command has at most 32 bits", path, number));
-        printf("        [%" PRIu64 "] = ", command);
+        printf("        { %" PRIu64 ", ", command);
         print_string(name, false);
-        puts(",");
+        puts(" },");
         count++;
     }
     if (!count)
         exit(cli_fail(CLI_FAILURE, "%s names no command; write lines such as \"7 Chat\" or \"Chat = 7\"", path));
+    cli_fail(0, "names taken from %s: %zu. Only a name with a plain number on its line counts.", path, count);
 }
 
 int command_dissector(int argc, char **argv)
@@ -128,7 +132,7 @@ int command_dissector(int argc, char **argv)
         printf("    port = %" PRIu64 ",\n", port);
     print_format("send", layout->send_messages ? layout->send_messages : layout->send);
     print_format("receive", layout->receive_messages ? layout->receive_messages : layout->receive);
-    puts("    commands = {");
+    puts("    names = {");
     if (names)
         print_commands(names, names_path);
     puts("    },\n})");

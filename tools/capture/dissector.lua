@@ -2,6 +2,10 @@
 -- the personal plugins folder. It knows gamewire's own captures; for others, set its port or use "Decode As".
 
 local function install(layout)
+    layout.commands = {}
+    for _, entry in ipairs(layout.names) do
+        layout.commands[entry[1]] = layout.commands[entry[1]] or entry[2]
+    end
     local protocol = Proto(layout.name, layout.name .. " (gamewire)")
     local shown = { body = ProtoField.bytes(layout.name .. ".body", "body") }
     local inflated = ProtoField.bytes(layout.name .. ".inflated", "inflated body")

@@ -24,7 +24,8 @@ typedef struct proxy {
     gw_codec_desc codec;
     gwi_recorder *recorder;
     bool prints, hex, recording_failed;
-    uint32_t count;
+    cli_list blanks;
+    uint32_t count, blanked[256];
     uint64_t epoch;
     gwi_link relays;
 } proxy;
@@ -79,8 +80,9 @@ static void flush_output(proxy *p)
 
 static void end_relay(relay *r, bool reset)
 {
-    if (r->is_tapped)
-        tap_close(&r->tap, reset ? GW_CLOSE_LOST : r->reason, r->owner->epoch + gw_clock_ns());
+    gw_error error;
+    if (r->is_tapped && tap_close(&r->tap, reset ? GW_CLOSE_LOST : r->reason, r->owner->epoch + gw_clock_ns(), &error))
+        cli_fail(0, "#%u: %s; the rest passed unread. Check --layout.", r->tap.flow.connection + 1, error.message);
     flush_output(r->owner);
     for (end *e = r->ends; e < r->ends + 2; e++)
         e->transport->calls->close(e->transport, reset);
@@ -92,12 +94,10 @@ static void end_relay(relay *r, bool reset)
 static gwi_io take_in(relay *r, int side, uint64_t now)
 {
     end *from = &r->ends[side];
-    gw_error error;
     from->passed = 0;
     gwi_io result = from->transport->calls->read(from->transport, from->bytes, sizeof from->bytes, &from->size);
-    if (r->is_tapped && tap_feed(&r->tap, side == SERVER, from->bytes, from->size, r->owner->epoch + now, &error))
-        r->owner->recording_failed |= cli_fail(!!r->owner->recorder, "#%u: %s; check --layout. The rest passes unread.",
-                                               r->tap.flow.connection + 1, error.message);
+    if (r->is_tapped)
+        tap_feed(&r->tap, side == SERVER, from->bytes, from->size, r->owner->epoch + now);
     from->has_ended = result == GWI_END;
     if (from->has_ended && !r->reason)
         r->reason = side == SERVER ? GW_CLOSE_BY_SERVER : GW_CLOSE_LOCAL;
@@ -130,7 +130,7 @@ static gwi_io open_relay(relay *r, uint64_t now)
     r->is_open = result == GWI_DONE;
     r->is_tapped = r->is_open && (p->prints || p->recorder);
     if (r->is_tapped)
-        tap_open(&r->tap, &p->codec, server->report.peer.address, p->epoch + now);
+        tap_open(&r->tap, server->report.peer.address, p->epoch + now);
     if (result == GWI_FAILED)
         cli_fail(0, "%s", server->report.error.message);
     return result;
@@ -178,7 +178,7 @@ static void on_accept(gwi_listener *listener, gwi_socket accepted)
     end *client = &r->ends[CLIENT], *server = &r->ends[SERVER];
     r->owner = p;
     r->shaper = (gwi_shaper){.network = p->network, .connections = p->count};
-    r->tap = (tap){take_moment, p, {p->count++, .port = p->target.port}};
+    r->tap = (tap){take_moment, p, {p->count++, .port = p->target.port}, p->blanked, p->blanks.count, p->codec};
     server->report.deadline = GWI_NEVER;
     client->transport = gwi_tcp_init(&client->tcp, &r->task, &client->report, NULL, accepted);
     server->transport = gwi_shaper_init(
@@ -219,6 +219,7 @@ int command_proxy(int argc, char **argv)
         {"--print", NULL, "print the packets that pass", .flag = &p.prints},
         {"--hex", NULL, "with their bodies in hex", .flag = &p.hex},
         {"--record", "FILE", "write them to a capture", .text = &capture},
+        {"--blank", "COMMAND", "show and record its bodies as zeros; may be repeated", .list = &p.blanks},
         LAYOUT_OPTIONS(layout),
         {0},
     };
@@ -240,6 +241,7 @@ int command_proxy(int argc, char **argv)
                         "only plain TCP can be printed or recorded here; the client itself can record the others");
     where.secure = p.target.secure;
     where.websocket = p.target.websocket;
+    commands_from(&p.blanks, p.blanked);
     p.network = network_from_options(&network);
     p.codec = (gw_codec_desc){layout_from_options(&layout), false, (size_t)layout.max_body_bytes};
     return relay_until_interrupted(&p, &where, capture);

@@ -14,7 +14,7 @@ gw_status recording_open(gwi_capture *capture, const char *path, const layout_op
         return status;
     gwi_capture_release(capture);
 #ifdef GAMEWIRE_HAVE_LIBPCAP
-    status = convert_tcpdump(path, layout, port, &capture->file, &capture->was_cut, error);
+    status = convert_tcpdump(path, layout, port, capture, error);
     return status ? status : gwi_capture_parse(capture, error);
 #else
     (void)layout, (void)port;

@@ -154,5 +154,6 @@ int command_replay(int argc, char **argv)
     gwi_capture_release(&capture);
     gw_buffer_pool_destroy(pool);
     return failed ? cli_fail(error.status == GW_ERROR_ARGUMENT ? CLI_USAGE : CLI_FAILURE, "%s", error.message)
-                  : CLI_SUCCESS;
+           : capture.has_faults ? CLI_FAILURE
+                                : CLI_SUCCESS;
 }

@@ -45,7 +45,7 @@ static void write_script(gw_writer *script, const gwi_capture *capture, bool has
     for (const gwi_moment *moment = capture->moments; moment != capture->end; moment++) {
         gwi_happening what = moment->what;
         uint64_t now_ms = moment->unix_ns / GWI_MS;
-        if (what == GWI_SEND_LAYOUT || (what == GWI_DIALED && moment->detail))
+        if (what == GWI_SEND_LAYOUT || (what == GWI_DIALED && moment->detail & ~(unsigned)GWI_WAS_TAPPED))
             exit(cli_fail(
                 CLI_FAILURE,
                 "the capture's layout changes or has hooks, which only the game has; connect it to replay://FILE"));
@@ -59,7 +59,7 @@ static void write_script(gw_writer *script, const gwi_capture *capture, bool has
             write_raw(script, moment, has_messages);
         if (what == GWI_CLOSED)
             write_ending(script, moment);
-        last_ms = what <= GWI_BLANKED ? now_ms : last_ms;
+        last_ms = what <= GWI_BLANKED || what == GWI_GAP ? now_ms : last_ms;
     }
     gw_write_u8(script, 0);
 }

@@ -95,23 +95,22 @@ static void write_moment(tap *from, const gwi_moment *moment, const gw_packet *p
 static stream *begin_stream(streams *all, const segment *first, uint64_t unix_ns)
 {
     bool from_server = all->port ? first->from.port == all->port && (first->to.port != all->port || first->flags & ACK)
-                       : first->flags & SYN ? first->flags & ACK
-                                            : first->from.port < first->to.port;
+                                 : first->flags & ACK;
     stream *s = calloc(1, sizeof *s);
     if (!s)
         return NULL;
     s->client = from_server ? first->to : first->from;
     s->server = from_server ? first->from : first->to;
-    s->tap = (tap){write_moment, all->out, {all->count++, .port = s->server.port}};
+    s->tap = (tap){write_moment, all->out, {all->count++, .port = s->server.port}, .codec = all->codec};
     char host[INET6_ADDRSTRLEN], address[GWI_ADDRESS_TEXT];
     inet_ntop(s->server.family, s->server.address, host, sizeof host);
     snprintf(address, sizeof address, s->server.family == AF_INET6 ? "[%s]:%u" : "%s:%u", host, s->server.port);
-    tap_open(&s->tap, &all->codec, address, unix_ns);
+    tap_open(&s->tap, address, unix_ns);
     return s;
 }
 
 // The newest connection between the two ends is first in its bucket.
-static stream *find_stream(streams *all, const segment *next, uint64_t unix_ns)
+static stream *find_stream(streams *all, const segment *next, uint64_t unix_ns, gw_error *error)
 {
     stream **bucket =
         &all->buckets[(gwi_crc32(0, &next->from, sizeof next->from) + gwi_crc32(0, &next->to, sizeof next->to)) %
@@ -123,8 +122,15 @@ static stream *find_stream(streams *all, const segment *next, uint64_t unix_ns)
     bool is_new_syn = (next->flags & (SYN | ACK)) == SYN && s && s->halves[0].first != next->sequence + 1;
     if (s && !is_new_syn)
         return s;
+    if (!all->port && !(next->flags & SYN)) {
+        gwi_error_set(error, GW_ERROR_ARGUMENT,
+                      "a connection began before the capture, so --port must say which end is the server");
+        return NULL;
+    }
     s = begin_stream(all, next, unix_ns);
-    if (s) {
+    if (!s) {
+        (void)GWI_FAIL_MEMORY(error);
+    } else {
         s->next = *bucket;
         *bucket = s;
     }
@@ -132,13 +138,12 @@ static stream *find_stream(streams *all, const segment *next, uint64_t unix_ns)
 }
 
 // Passes on what is new in bytes that start no later than expected.
-static gw_status pass_on(stream *s, bool from_server, uint32_t sequence, const uint8_t *bytes, size_t size,
-                         gw_error *error)
+static void pass_on(stream *s, bool from_server, uint32_t sequence, const uint8_t *bytes, size_t size)
 {
     struct half *half = &s->halves[from_server];
     size_t old = GWI_MIN(half->expected - sequence, size);
     half->expected += (uint32_t)(size - old);
-    return tap_feed(&s->tap, from_server, bytes + old, size - old, s->last_ns, error);
+    tap_feed(&s->tap, from_server, bytes + old, size - old, s->last_ns);
 }
 
 static gw_status lost_segments(const stream *s, gw_error *error)
@@ -168,13 +173,13 @@ static gw_status take_bytes(stream *s, bool from_server, const segment *next, gw
         memcpy((*place = kept)->bytes, next->bytes.data, next->bytes.size);
         return GW_OK;
     }
-    gw_status status = pass_on(s, from_server, sequence, (const uint8_t *)next->bytes.data, next->bytes.size, error);
-    for (early *due; !status && (due = half->waiting) && (int32_t)(due->sequence - half->expected) <= 0; free(due)) {
-        status = pass_on(s, from_server, due->sequence, due->bytes, due->size, error);
+    pass_on(s, from_server, sequence, (const uint8_t *)next->bytes.data, next->bytes.size);
+    for (early *due; (due = half->waiting) && (int32_t)(due->sequence - half->expected) <= 0; free(due)) {
+        pass_on(s, from_server, due->sequence, due->bytes, due->size);
         half->waiting = due->next;
         half->waiting_count--;
     }
-    return status;
+    return GW_OK;
 }
 
 gw_status streams_take(streams *all, gw_reader ip_packet, uint64_t unix_ns, gw_error *error)
@@ -187,20 +192,14 @@ gw_status streams_take(streams *all, gw_reader ip_packet, uint64_t unix_ns, gw_e
     if (is_cut)
         return GWI_FAIL(error, GW_ERROR_TRUNCATED,
                         "the capture has only the start of each packet; capture again with tcpdump -s 0");
-    stream *s = find_stream(all, &next, unix_ns);
+    stream *s = find_stream(all, &next, unix_ns, error);
     if (!s)
-        return GWI_FAIL_MEMORY(error);
+        return error->status;
     bool from_server = same(&next.from, &s->server);
     s->last_ns = unix_ns;
     if (!s->reason && next.flags & (FIN | RST))
         s->reason = next.flags & RST ? GW_CLOSE_LOST : from_server ? GW_CLOSE_BY_SERVER : GW_CLOSE_LOCAL;
-    gw_status status = take_bytes(s, from_server, &next, error);
-    if (status && status != GW_ERROR_TRUNCATED)
-        gwi_error_set(error, status,
-                      "connection %u, to port %u: %s; check --layout and --port, and that the capture began before the "
-                      "connection",
-                      s->tap.flow.connection + 1, s->server.port, error->message);
-    return status;
+    return take_bytes(s, from_server, &next, error);
 }
 
 gw_status streams_end(streams *all, gw_error *error)
@@ -209,7 +208,10 @@ gw_status streams_end(streams *all, gw_error *error)
     for (size_t i = 0; i < GWI_COUNT(all->buckets); i++) {
         for (stream *s; (s = all->buckets[i]); free(s)) {
             all->buckets[i] = s->next;
-            tap_close(&s->tap, s->reason, s->last_ns);
+            gw_error problem;
+            if (tap_close(&s->tap, s->reason, s->last_ns, &problem))
+                gwi_error_set(&all->fault, problem.status, "connection %u, to port %u: %s", s->tap.flow.connection + 1,
+                              s->server.port, problem.message);
             for (struct half *half = s->halves; half < s->halves + 2; half++) {
                 for (early *left; (left = half->waiting); free(left)) {
                     half->waiting = left->next;

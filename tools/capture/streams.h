@@ -10,6 +10,7 @@ typedef struct streams {
     uint16_t port; // the server's, or 0 for any
     gw_writer *out;
     uint32_t count;
+    gw_error fault; // of a connection that held something other than frames
     struct stream *buckets[4096];
 } streams;
 

@@ -39,9 +39,10 @@ static gw_status read_packets(pcap_t *file, streams *all, bool *was_cut, gw_erro
     return result == PCAP_ERROR && !*was_cut ? GWI_FAIL(error, GW_ERROR_CORRUPT, "%s", pcap_geterr(file)) : status;
 }
 
-gw_status convert_tcpdump(const char *path, const layout_options *layout, uint16_t port, gw_writer *out, bool *was_cut,
+gw_status convert_tcpdump(const char *path, const layout_options *layout, uint16_t port, gwi_capture *capture,
                           gw_error *error)
 {
+    gw_writer *out = &capture->file;
     char problem[PCAP_ERRBUF_SIZE];
     pcap_t *file = pcap_open_offline_with_tstamp_precision(path, PCAP_TSTAMP_PRECISION_NANO, problem);
     if (!file)
@@ -52,12 +53,15 @@ gw_status convert_tcpdump(const char *path, const layout_options *layout, uint16
     }
     streams all = {{layout_from_options(layout), false, (size_t)layout->max_body_bytes, out->pool}, port, out};
     gwi_capture_write_head(out);
-    gw_status status = read_packets(file, &all, was_cut, error), ending = streams_end(&all, status ? NULL : error);
+    gw_status status = read_packets(file, &all, &capture->was_cut, error),
+              ending = streams_end(&all, status ? NULL : error);
     status = status ? status : ending;
     if (!status && !all.count)
         status = GWI_FAIL(error, GW_ERROR_NOT_FOUND, "it has no TCP connection%s", port ? " to that port" : "");
     if (!status && out->status)
         status = GWI_FAIL_MEMORY(error);
+    if (!status && all.fault.status)
+        capture->has_faults = cli_fail(true, "%s; check --layout and --port", all.fault.message);
     gw_layout_release(all.codec.layout);
     pcap_close(file);
     return status ? GWI_FAIL(error, status, "%s: %s", path, error->message) : GW_OK;

@@ -172,6 +172,9 @@ static bool perform(gw_peer *peer, const gwi_rule *rule, uint64_t now)
     if (rule->verb == GWI_HALF_CLOSE_PEER)
         half_close(peer);
     peer->expected = rule->verb == GWI_EXPECT ? rule : NULL;
+    if (peer->expected)
+        gwi_log(&peer->server->desc.log, GW_LOG_INFO, "client %" PRIu64 " is expected to send command %u", peer->number,
+                rule->number);
     peer->corrupting |= rule->verb == GWI_CORRUPT;
     peer->trickling |= rule->verb == GWI_TRICKLE;
     peer->closing |= rule->verb == GWI_CLOSE_PEER;
