@@ -150,6 +150,8 @@ struct gwi_connection {
     gwi_host host;
     gwi_recording *recording; // or NULL
     gwi_replay *replay;       // or NULL; it then stands in for the host's transport
+
+    GWI_CACHE_GAP(before_shared); // the I/O side reads what is above for every packet, and a send writes the mutex
     gwi_shared shared;
 
     GWI_CACHE_GAP(before_io_side);
