@@ -7,6 +7,8 @@ endfunction()
 gamewire_fuzzer(body LINK gamewire::net)
 gamewire_fuzzer(decoder LINK gamewire::net)
 gamewire_fuzzer(layout LINK gamewire::net)
+gamewire_fuzzer(scenario ../tools/bots/scenario.c ../tools/bots/template.c ../tools/bots/words.c
+                LINK gamewire::lines)
 gamewire_fuzzer(script LINK gamewire::server gamewire::lines)
 gamewire_fuzzer(client ../tests/net/life.c ../tests/net/wire.c LINK gamewire::net gamewire::io)
 gamewire_fuzzer(websocket ../tests/net/wire.c LINK gamewire::net gamewire::io)

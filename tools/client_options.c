@@ -38,7 +38,7 @@ static gw_status set_heartbeat(gw_client *client, const client_options *options,
     return status;
 }
 
-gw_client *client_from_options(client_options *options, const char *url, bool hex)
+gw_client_desc client_desc_from_options(const client_options *options, const char *url)
 {
     gw_error error;
     gw_client_desc desc = options->desc;
@@ -55,11 +55,29 @@ gw_client *client_from_options(client_options *options, const char *url, bool he
     desc.custom_layout = layout_from_options(&options->layout);
     desc.max_body_bytes = (size_t)options->layout.max_body_bytes;
     desc.fallback_urls = items_of(&options->fallbacks);
-    gw_client *client = gw_client_create(&desc, &error);
-    gw_layout_release(desc.custom_layout);
-    gw_tls_release(desc.tls);
+    return desc;
+}
+
+void client_desc_release(const gw_client_desc *desc)
+{
+    gw_layout_release(desc->custom_layout);
+    gw_tls_release(desc->tls);
+}
+
+gw_client *client_from_desc(const gw_client_desc *desc, const client_options *options, bool hex)
+{
+    gw_error error;
+    gw_client *client = gw_client_create(desc, &error);
     exit_on(!client || (options->headers.count && gw_client_set_headers(client, items_of(&options->headers), &error)) ||
                 (options->heartbeat && set_heartbeat(client, options, hex, &error)),
             &error);
+    return client;
+}
+
+gw_client *client_from_options(client_options *options, const char *url, bool hex)
+{
+    gw_client_desc desc = client_desc_from_options(options, url);
+    gw_client *client = client_from_desc(&desc, options, hex);
+    client_desc_release(&desc);
     return client;
 }

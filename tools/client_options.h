@@ -37,4 +37,9 @@ typedef struct client_options {
 // Makes a client from `desc` and the options. Exits if they are wrong.
 gw_client *client_from_options(client_options *options, const char *url, bool hex);
 
+// The same in steps, for many clients that share one layout and one TLS context.
+gw_client_desc client_desc_from_options(const client_options *options, const char *url);
+gw_client *client_from_desc(const gw_client_desc *desc, const client_options *options, bool hex);
+void client_desc_release(const gw_client_desc *desc);
+
 #endif

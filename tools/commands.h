@@ -4,6 +4,7 @@
 
 #include "tools/cli.h"
 
+int command_bots(int argc, char **argv);
 int command_connect(int argc, char **argv);
 int command_dissector(int argc, char **argv);
 int command_proxy(int argc, char **argv);

@@ -9,6 +9,7 @@ static const cli_command commands[] = {
     {"proxy", "Stand between any client and its server, as a bad network or a recorder", command_proxy},
     {"dissector", "Write a Wireshark dissector for a layout", command_dissector},
     {"layouts", "List the preset layouts, or explain one byte by byte", command_layouts},
+    {"bots", "Load a server with many clients, and report its latency and errors", command_bots},
     {"table", "Compile, check and inspect config tables", command_table},
     {0},
 };

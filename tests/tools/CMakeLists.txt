@@ -1,4 +1,5 @@
 gamewire_script_test(network)
+gamewire_script_test(bots)
 
 if(GAMEWIRE_BUILD_EXAMPLES)
     gamewire_script_test(examples)

@@ -1,0 +1,312 @@
+// One bot. Its steps follow the schedule and not the clock, so that a delay on either side shows up as latency.
+#include "base/error.h"
+#include "tools/bots/process.h"
+#include "tools/bots/swarm.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+static void schedule(track *line, uint64_t at)
+{
+    swarm *flock = line->owner->flock;
+    gwi_timer_set(&flock->timers, &line->timer, at < flock->end ? at : GWI_NEVER);
+}
+
+static bool is_waiting(bot_state state)
+{
+    return state == BOT_CONNECTING || state == BOT_AWAITING;
+}
+
+static bool is_online(bot_state state)
+{
+    return state == BOT_PLAYING || state == BOT_AWAITING;
+}
+
+static void become(bot *self, bot_state state)
+{
+    swarm *flock = self->flock;
+    flock->unanswered = flock->unanswered + is_waiting(state) - is_waiting(self->state);
+    flock->measured->online = flock->measured->online + is_online(state) - is_online(self->state);
+    flock->unfinished -= state == BOT_FINISHED && self->state != BOT_FINISHED;
+    self->state = state;
+}
+
+static uint64_t pick_time(bot *self, const step *timed)
+{
+    return timed->least_ns == timed->most_ns ? timed->least_ns
+                                             : filling_random(&self->values, timed->least_ns, timed->most_ns);
+}
+
+static uint64_t elapsed(uint64_t since, uint64_t now)
+{
+    return now > since ? now - since : 0;
+}
+
+static void count_received(swarm *flock, const gw_packet *packet)
+{
+    flock->measured->packets.received++;
+    results_command(flock->measured, packet->command)->packets.received++;
+}
+
+static void count_failure(swarm *flock, const step *failed, const char *what, const char *why)
+{
+    char example[sizeof(gw_error) + 32];
+    snprintf(example, sizeof example, "line %zu: %s", failed->line, why);
+    results_command(flock->measured, failed->command)->packets.errors++;
+    results_add_errors(flock->measured, 1, example, "command %u: %s", failed->command, what);
+}
+
+// What comes after a step that failed would only fail too.
+static void give_up(bot *self)
+{
+    bot_close(self);
+    become(self, self->state == BOT_FINISHED ? BOT_FINISHED : BOT_OFFLINE);
+}
+
+static void run_steps(bot *self, uint64_t scheduled);
+
+// Goes on at once, since the next step may await a packet that came in the same read.
+static void resume(bot *self, const gw_packet *answer)
+{
+    self->values.reply.size = 0;
+    gw_write_bytes(&self->values.reply, answer->body, answer->size);
+    schedule(self->tracks, GWI_NEVER);
+    become(self, BOT_PLAYING);
+    run_steps(self, self->flock->now = gw_clock_ns());
+}
+
+static void on_reply(gw_client *client, const gw_reply *reply, void *user)
+{
+    (void)client;
+    question open = *(question *)user;
+    swarm *flock = open.asker->flock;
+    gw_pool_release(flock->questions, user);
+    flock->unanswered--;
+    // A timeout counts as a latency too, or a server could improve its figures by not answering.
+    if (reply->packet || reply->status == GW_ERROR_TIMEOUT)
+        results_add_latency(flock->measured, results_command(flock->measured, open.asked->command),
+                            elapsed(open.since, reply->packet ? reply->arrived_ns : gw_clock_ns()));
+    if (reply->packet)
+        count_received(flock, reply->packet);
+    else if (reply->status == GW_ERROR_TIMEOUT)
+        count_failure(flock, open.asked, "no reply in time",
+                      "--timeout passed; if the reply has another command, write COMMAND->REPLY");
+    else
+        count_failure(flock, open.asked, "no reply", gw_status_text(reply->status));
+    if (open.asked->verb != STEP_CALL || open.asker->state != BOT_PLAYING)
+        return;
+    if (reply->packet)
+        resume(open.asker, reply->packet);
+    else if (reply->status != GW_ERROR_NOT_CONNECTED)
+        give_up(open.asker);
+}
+
+static gw_status ask(bot *self, const step *asked, uint64_t since, gw_error *error)
+{
+    swarm *flock = self->flock;
+    question *open = gw_pool_acquire(flock->questions);
+    if (!open)
+        return GWI_FAIL_MEMORY(error);
+    *open = (question){self, asked, since};
+    gw_request_desc request = {asked->command, flock->body.data,  flock->body.size,    on_reply,
+                               open,           flock->timeout_ms, asked->reply_command};
+    gw_status status = gw_client_request(self->client, &request, NULL, error);
+    if (status)
+        gw_pool_release(flock->questions, open);
+    flock->unanswered += !status;
+    return status;
+}
+
+static gw_status send_step(bot *self, const step *next, uint64_t scheduled)
+{
+    swarm *flock = self->flock;
+    gw_writer *body = &flock->body;
+    gw_error error;
+    body->size = 0;
+    body->status = GW_OK;
+    self->values.count++;
+    template_fill(&flock->desc.plan->bodies, next->body, &self->values, body);
+    gw_status status = body->status;
+    if (status)
+        gwi_error_set(&error, status, "cannot fill in the body: %s", gw_status_text(status));
+    else if (next->verb == STEP_SEND)
+        status = gw_client_send_packet(self->client, &(gw_outgoing){next->command, body->data, body->size}, &error);
+    else
+        status = ask(self, next, GWI_MIN(scheduled, flock->now), &error);
+    if (!status) {
+        histogram_add(&flock->measured->lateness, elapsed(scheduled, flock->now));
+        results_command(flock->measured, next->command)->packets.sent++;
+        flock->measured->packets.sent++;
+    } else if (status != GW_ERROR_NOT_CONNECTED) { // which the closed event will count
+        count_failure(flock, next, status == GW_ERROR_FULL ? "the send queue is full" : "cannot be sent",
+                      error.message);
+    }
+    return status;
+}
+
+// Bots start at different points of the period, spread by the golden ratio, so that they do not send in waves.
+static void start_every(bot *self, size_t index, const step *repeated, uint64_t scheduled)
+{
+    double phase = (double)(uint32_t)((self->values.bot - 1) * UINT32_C(0x9e3779b9)) / 0x1p32;
+    track *line = &self->tracks[repeated->track];
+    line->step = index;
+    schedule(line, scheduled + (uint64_t)(phase * (double)pick_time(self, repeated)));
+}
+
+// Returns whether the next step follows at once.
+static bool run_step(bot *self, size_t index, uint64_t scheduled)
+{
+    swarm *flock = self->flock;
+    const step *next = scenario_step(flock->desc.plan, index);
+    if (next->track) {
+        start_every(self, index, next, scheduled);
+    } else if (next->verb == STEP_WAIT) {
+        schedule(self->tracks, scheduled + pick_time(self, next));
+    } else if (next->verb == STEP_AWAIT) {
+        become(self, BOT_AWAITING);
+        self->since = GWI_MIN(scheduled, flock->now);
+        gwi_timer_set(&flock->timers, &self->tracks->timer, flock->now + flock->timeout_ms * GWI_MS);
+    } else if (next->verb != STEP_LOOP) {
+        gw_status status = send_step(self, next, scheduled);
+        if (status && status != GW_ERROR_NOT_CONNECTED && next->verb == STEP_CALL)
+            give_up(self);
+    }
+    return next->verb <= STEP_REQUEST || next->verb == STEP_LOOP;
+}
+
+static void run_steps(bot *self, uint64_t scheduled)
+{
+    const scenario *plan = self->flock->desc.plan;
+    size_t *next = &self->tracks->step;
+    for (bool going = scheduled < self->flock->end; going;) {
+        if (*next == plan->step_count && plan->loop_start)
+            *next = plan->loop_start;
+        going = *next < plan->step_count && run_step(self, (*next)++, scheduled);
+    }
+}
+
+static const step *awaited_step(const bot *self)
+{
+    return self->state == BOT_AWAITING ? scenario_step(self->flock->desc.plan, self->tracks->step - 1) : NULL;
+}
+
+static void on_packet(gw_client *client, const gw_packet *packet, void *user)
+{
+    (void)client;
+    bot *self = user;
+    results *measured = self->flock->measured;
+    const step *awaited = awaited_step(self);
+    count_received(self->flock, packet);
+    if (awaited && awaited->command == packet->command) {
+        results_add_latency(measured, results_command(measured, packet->command), elapsed(self->since, gw_clock_ns()));
+        resume(self, packet);
+    }
+}
+
+static void stop_tracks(bot *self)
+{
+    for (size_t i = 0; i <= self->flock->desc.plan->every_count; i++)
+        schedule(&self->tracks[i], GWI_NEVER);
+}
+
+static void count_close(bot *self, const gw_client_event *event)
+{
+    results *measured = self->flock->measured;
+    gw_status status = event->error.status;
+    char example[sizeof measured->causes->example];
+    snprintf(example, sizeof example, "%s%s", event->error.message, process_limit_advice(event->os_error));
+    if (event->reason == GW_CLOSE_CONNECT_FAILED)
+        results_add_errors(measured, 1, example, "cannot connect: %s", gw_status_text(status));
+    else if (event->reason == GW_CLOSE_BY_SERVER)
+        results_add_errors(measured, 1, example, "the server closed the connection");
+    else if (event->reason != GW_CLOSE_LOCAL)
+        results_add_errors(measured, 1, example, "%s: %s",
+                           event->reason == GW_CLOSE_PROTOCOL ? "bad frame" : "connection lost",
+                           gw_status_text(status));
+    else if (event->unsent)
+        results_add_errors(measured, event->unsent, example, "still unsent at the end");
+}
+
+static void on_event(gw_client *client, const gw_client_event *event, void *user)
+{
+    (void)client;
+    bot *self = user;
+    swarm *flock = self->flock;
+    if (event->type == GW_CLIENT_CONNECTED && !flock->closing) {
+        flock->now = gw_clock_ns();
+        histogram_add(&flock->measured->connecting, elapsed(self->since, flock->now));
+        flock->measured->connected += !self->has_connected;
+        self->has_connected = true;
+        self->tracks->step = 0;
+        become(self, BOT_PLAYING);
+        run_steps(self, flock->now);
+    } else if (event->type == GW_CLIENT_RECONNECTING) {
+        self->since = gw_clock_ns() + event->delay_ms * GWI_MS;
+    } else if (event->type == GW_CLIENT_CLOSED) {
+        count_close(self, event);
+        stop_tracks(self);
+        become(self, event->will_reconnect ? BOT_OFFLINE : BOT_FINISHED);
+    }
+}
+
+gw_status bot_advance(track *due, uint64_t scheduled, gw_error *error)
+{
+    bot *self = due->owner;
+    swarm *flock = self->flock;
+    if (due == self->tracks && self->state == BOT_AWAITING) {
+        const step *awaited = awaited_step(self);
+        results_add_latency(flock->measured, results_command(flock->measured, awaited->command),
+                            elapsed(self->since, flock->now));
+        count_failure(flock, awaited, "did not come in time", "--timeout passed");
+        give_up(self);
+    } else if (scheduled >= flock->end) { // the run was cut short
+        return GW_OK;
+    } else if (self->state == BOT_UNBORN) {
+        self->since = GWI_MIN(scheduled, flock->now);
+        become(self, BOT_CONNECTING);
+        return gw_client_connect(self->client, flock->desc.url, error);
+    } else if (due == self->tracks) {
+        run_steps(self, scheduled);
+    } else {
+        const step *repeated = scenario_step(flock->desc.plan, due->step);
+        send_step(self, repeated, scheduled);
+        schedule(due, scheduled + pick_time(self, repeated));
+    }
+    return GW_OK;
+}
+
+bot *bot_create(swarm *flock, uint64_t index)
+{
+    const swarm_desc *desc = &flock->desc;
+    bot *self = calloc(1, sizeof *self + (desc->plan->every_count + 1) * sizeof(track));
+    if (!self)
+        return NULL;
+    gw_client_desc client = desc->client;
+    client.on_event = on_event;
+    client.user = self;
+    self->flock = flock;
+    self->client = client_from_desc(&client, desc->options, desc->hex);
+    self->values = (filling){index + 1, 0, (desc->seed << 32) + index, gw_writer_from(desc->buffers)};
+    for (size_t i = 0; i <= desc->plan->every_count; i++)
+        self->tracks[i].owner = self;
+    gw_client_on_fallback(self->client, on_packet, self);
+    flock->unfinished++;
+    return self;
+}
+
+void bot_close(bot *self)
+{
+    stop_tracks(self);
+    gw_client_close(self->client);
+    if (self->state == BOT_UNBORN || self->state == BOT_OFFLINE)
+        become(self, BOT_FINISHED);
+}
+
+void bot_destroy(bot *self)
+{
+    gw_client_stats stats = gw_client_get_stats(self->client);
+    self->flock->measured->bytes_sent += stats.bytes_sent;
+    self->flock->measured->bytes_received += stats.bytes_received;
+    gw_client_destroy(self->client);
+    gw_writer_release(&self->values.reply);
+    free(self);
+}

@@ -1,0 +1,196 @@
+#include "net/frame/layout.h"
+#include "tools/bots/files.h"
+#include "tools/bots/process.h"
+#include "tools/bots/report.h"
+#include "tools/bots/swarm.h"
+#include "tools/commands.h"
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    CLIENT_LIMIT = 1000000,
+    DEFAULT_CONNECTS_A_SECOND = 5000, // about what a server's accept queue holds
+    LIST_LIMIT = 256,
+};
+
+typedef struct job {
+    swarm_desc run;
+    client_options client;
+    const char *scenario_path, *html_path;
+    cli_list values;
+    double max_p99;
+    bool json;
+
+    scenario plan;
+    gw_writer text;
+    value_list lists[LIST_LIMIT];
+    gw_writer list_texts[LIST_LIMIT], list_items[LIST_LIMIT];
+} job;
+
+static void parse_options(job *j, int argc, char **argv)
+{
+    swarm_desc *run = &j->run;
+    const cli_option options[] = {
+        {"--clients", "N", "how many bots (10)", .number = &run->clients},
+        {"--duration", "SECONDS", "of the whole run, ramp included (10)", .seconds = &run->duration},
+        {"--ramp", "SECONDS", "over which the bots connect (5,000 a second)", .seconds = &run->ramp},
+        {"--scenario", "FILE", "what each bot does (ten requests a second)", .text = &j->scenario_path},
+        {"--values", "NAME=FILE", "line N is ${NAME} for bot N; may be repeated", .list = &j->values},
+        {"--hex", NULL, "bodies in the scenario and the heartbeat are in hex", .flag = &run->hex},
+        {"--seed", "N", "for random values and waits (0)", .number = &run->seed},
+        {"--timeout", "SECONDS", "for each connect, reply and await (10)", .seconds = &run->timeout},
+        {"--max-p99", "SECONDS", "fail if a command's p99 latency is higher", .seconds = &j->max_p99},
+        {"--json", NULL, "print the report as JSON", .flag = &j->json},
+        {"--html", "FILE", "also write it as a page with charts", .text = &j->html_path},
+        {"--quiet", NULL, "show no progress", .flag = &run->quiet},
+        CLIENT_OPTIONS(j->client),
+        {0},
+    };
+    const cli_syntax syntax = {"gamewire bots",
+                               "URL",
+                               "Runs many clients on one thread. They send on schedule, and latency counts from the\n"
+                               "scheduled time. It fails if there was any error. A scenario has lines such as:\n\n"
+                               "  call 100->101 user${bot}    a request that the bot waits for\n"
+                               "  every 100ms request 7 ping  a request, repeated from here on\n"
+                               "  loop                        the lines below repeat\n"
+                               "  wait 1s..3s\n"
+                               "  send 9 hello                a packet with no reply\n"
+                               "  await 10                    a packet from the server",
+                               1,
+                               1,
+                               options};
+    cli_parse(&syntax, argc, argv);
+    run->url = argv[0];
+    if (run->clients < 1 || run->clients > CLIENT_LIMIT)
+        exit(cli_fail(CLI_USAGE, "--clients takes a number from 1 to %d", CLIENT_LIMIT));
+    if (run->ramp > run->duration)
+        exit(cli_fail(CLI_USAGE, "--ramp is part of --duration, so it cannot be longer"));
+    if (run->ramp <= 0)
+        run->ramp = GWI_MIN((double)run->clients / DEFAULT_CONNECTS_A_SECOND, run->duration / 2);
+}
+
+// Refuses a command that the layout cannot carry, and names the reply where no `request` field comes back to pair it.
+static void fit_to_layout(const job *j, const char *source)
+{
+    const gw_layout *layout = j->run.client.custom_layout;
+    for (size_t i = 0; i < j->plan.step_count; i++) {
+        step *next = scenario_step(&j->plan, i);
+        const gwi_field *field = (next->verb == STEP_AWAIT ? layout->receive : layout->send)->command;
+        uint64_t largest = !field ? 0 : field->is_signed ? UINT32_MAX : gwi_field_limit(field);
+        if (next->command > largest)
+            exit(cli_fail(CLI_FAILURE, "%s, line %zu: command %u %s", source, next->line, next->command,
+                          field ? "does not fit the layout's command field" : "must be 0, as the layout has none"));
+        if (!next->reply_command && !(layout->send->request && layout->receive->request))
+            next->reply_command = next->command && layout->receive->command ? next->command : GW_COMMAND_ZERO;
+    }
+}
+
+static void load_scenario(job *j, const char *source)
+{
+    gw_writer empty = gw_writer_from(j->run.buffers);
+    for (size_t i = 0; i < j->values.count; i++) {
+        j->list_texts[i] = j->list_items[i] = empty;
+        j->lists[i] = read_values(j->values.items[i], j->run.clients, &j->list_texts[i], &j->list_items[i]);
+    }
+    j->plan = (scenario){{empty, empty, j->lists, j->values.count, j->run.hex && j->scenario_path}, empty};
+    j->text = empty;
+    if (j->scenario_path) {
+        read_text_file(j->scenario_path, &j->text);
+    } else {
+        char line[64];
+        int size = snprintf(line, sizeof line, "every 100ms request %d 0123456789abcdef0123456789abcdef",
+                            j->run.client.custom_layout->send->command != NULL);
+        gw_write_bytes(&j->text, line, (size_t)size);
+    }
+    gw_error error;
+    if (scenario_parse(&j->plan, (gw_text){(char *)j->text.data, j->text.size}, &error))
+        exit(cli_fail(CLI_FAILURE, "%s, %s", source, error.message));
+    fit_to_layout(j, source);
+}
+
+static int judge(const job *j, const results *measured)
+{
+    int code = CLI_SUCCESS;
+    if (results_bots_lagged(measured))
+        cli_fail(0, "note: " REPORT_LAG_WARNING, histogram_ms(&measured->lateness, 0.99));
+    if (measured->packets.errors)
+        code = cli_fail(CLI_FAILURE, "there were errors, most often: %s (%s)", measured->causes->name,
+                        measured->causes->example);
+    if (j->max_p99 > 0 && !measured->latency.count)
+        code = cli_fail(CLI_FAILURE, "--max-p99 has nothing to judge: no latency was measured");
+    for (size_t i = 0; i < measured->command_count && j->max_p99 > 0; i++) {
+        double p99_ms = histogram_ms(&measured->commands[i]->latency, 0.99);
+        if (p99_ms > j->max_p99 * 1000)
+            code = cli_fail(CLI_FAILURE, "command %u has a p99 of %.2f ms, over --max-p99",
+                            measured->commands[i]->command, p99_ms);
+    }
+    return code;
+}
+
+static int cannot_write(const char *path)
+{
+    return cli_fail(CLI_FAILURE, "cannot write %s: %s", path, gwi_os_error(errno).text);
+}
+
+static bool write_page(const char *path, const results *measured)
+{
+    FILE *page = fopen(path, "wb");
+    if (!page)
+        return false;
+    report_html(measured, page);
+    bool written = !ferror(page);
+    return fclose(page) == 0 && written;
+}
+
+static int run_and_report(const job *j, results *measured)
+{
+    // Better to learn of a wrong path now than after the run. Appending leaves an older report as it is.
+    FILE *page = j->html_path ? fopen(j->html_path, "ab") : NULL;
+    if (j->html_path && (!page || fclose(page) != 0))
+        return cannot_write(j->html_path);
+    gw_error error;
+    process_catch_interrupt();
+    if (process_allow_sockets(j->run.clients, &error) || swarm_run(&j->run, measured, &error))
+        return cli_fail(error.status == GW_ERROR_ARGUMENT ? CLI_USAGE : CLI_FAILURE, "%s", error.message);
+    report_progress_end();
+    int code = j->html_path && !write_page(j->html_path, measured) ? cannot_write(j->html_path) : CLI_SUCCESS;
+    if (!j->json)
+        report_text(measured, stdout);
+    else if (!report_json(measured, stdout))
+        code = cli_fail(CLI_FAILURE, "cannot write the JSON");
+    return judge(j, measured) || code ? CLI_FAILURE : CLI_SUCCESS;
+}
+
+static void release(job *j)
+{
+    for (size_t i = 0; i < j->values.count; i++) {
+        gw_writer_release(&j->list_texts[i]);
+        gw_writer_release(&j->list_items[i]);
+    }
+    gw_writer_release(&j->text);
+    scenario_release(&j->plan);
+    client_desc_release(&j->run.client);
+    gw_buffer_pool_destroy(j->run.buffers);
+}
+
+int command_bots(int argc, char **argv)
+{
+    static job j;
+    j.run = (swarm_desc){.options = &j.client, .plan = &j.plan, .clients = 10, .duration = 10, .timeout = 10};
+    parse_options(&j, argc, argv);
+    j.run.client = client_desc_from_options(&j.client, j.run.url);
+    if (!(j.run.buffers = gw_buffer_pool_create(NULL, NULL)))
+        return cli_fail(CLI_FAILURE, "out of memory");
+    const char *source = j.scenario_path ? j.scenario_path : "the default scenario";
+    load_scenario(&j, source);
+    results *measured = calloc(1, sizeof *measured);
+    if (!measured)
+        return cli_fail(CLI_FAILURE, "out of memory");
+    copy_printable(measured->url, sizeof measured->url, j.run.url);
+    copy_printable(measured->scenario, sizeof measured->scenario, source);
+    copy_printable(measured->layout, sizeof measured->layout, j.client.layout.text ? j.client.layout.text : "gamewire");
+    int code = run_and_report(&j, measured);
+    results_destroy(measured);
+    release(&j);
+    return code;
+}

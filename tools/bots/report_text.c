@@ -1,0 +1,54 @@
+#include "tools/bots/process.h"
+#include "tools/bots/report.h"
+#include <inttypes.h>
+
+void report_progress(const results *all, double seconds)
+{
+    if (!all->moment_count)
+        return;
+    const moment *last = &all->moments[all->moment_count - 1];
+    char p99[32] = "-";
+    if (last->p99_ms >= 0)
+        snprintf(p99, sizeof p99, "%.2f ms", last->p99_ms);
+    fprintf(stderr, "%4.0f s  %" PRIu64 " bots  %.0f sent/s  %.0f received/s  p99 %s  %" PRIu64 " errors%s", seconds,
+            all->online, last->sent, last->received, p99, all->packets.errors,
+            process_has_terminal() ? "\033[K\r" : "\n");
+}
+
+void report_progress_end(void)
+{
+    if (process_has_terminal())
+        fputs("\033[K", stderr);
+}
+
+static void print_row(FILE *out, const char *name, const traffic *packets, const histogram *latency)
+{
+    if (packets)
+        fprintf(out, "%-10s %11" PRIu64 " %11" PRIu64 " %8" PRIu64, name, packets->sent, packets->received,
+                packets->errors);
+    else
+        fprintf(out, "%-43s", name);
+    if (latency->count)
+        fprintf(out, " %9.2f %9.2f %9.2f", histogram_ms(latency, 0.5), histogram_ms(latency, 0.99),
+                histogram_ms(latency, 1));
+    fputc('\n', out);
+}
+
+void report_text(const results *all, FILE *out)
+{
+    fprintf(out, "%" PRIu64 " of %" PRIu64 " bots connected to %s, for %.1f s\n\n", all->connected, all->clients,
+            all->url, all->seconds);
+    fprintf(out, "%-10s %11s %11s %8s %9s %9s %9s\n", "command", "sent", "received", "errors", "p50 ms", "p99 ms",
+            "worst ms");
+    for (size_t i = 0; i < all->command_count; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%" PRIu32, all->commands[i]->command);
+        print_row(out, name, &all->commands[i]->packets, &all->commands[i]->latency);
+    }
+    print_row(out, "all", &all->packets, &all->latency);
+    if (all->connecting.count)
+        print_row(out, "connecting", NULL, &all->connecting);
+    fputs(all->cause_count ? "\nerrors by cause\n" : "\nno errors\n", out);
+    for (const error_cause *cause = all->causes; cause < all->causes + all->cause_count; cause++)
+        fprintf(out, "%10" PRIu64 "  %s\n%12s(%s)\n", cause->count, cause->name, "", cause->example);
+}

@@ -1,0 +1,149 @@
+#include "tools/bots/scenario.h"
+
+#include "base/error.h"
+#include "tools/bots/words.h"
+#include <gamewire/net.h>
+#include <stdlib.h>
+
+#define SHORTEST_PERIOD_NS 1000
+#define LONGEST_TIME_NS 1e17
+
+static bool is_time(gw_text text, uint64_t *nanoseconds)
+{
+    static const struct {
+        const char *name;
+        double nanoseconds;
+    } units[] = {{"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}};
+    char copy[32], *unit;
+    if (gw_text_copy(text, copy, sizeof copy) || !strspn(copy, ".0123456789"))
+        return false;
+    double amount = strtod(copy, &unit);
+    for (size_t i = 0; i < GWI_COUNT(units); i++) {
+        if (gwi_text_is(gwi_text(unit), units[i].name) && amount * units[i].nanoseconds <= LONGEST_TIME_NS) {
+            *nanoseconds = (uint64_t)(amount * units[i].nanoseconds + 1e-3);
+            return true;
+        }
+    }
+    return false;
+}
+
+static gw_status parse_time(gw_text *line, step *next, gw_error *error)
+{
+    gw_text word = text_take_word(line), least = word, most;
+    if (!text_split(&least, "..", &most))
+        most = least;
+    if (is_time(least, &next->least_ns) && is_time(most, &next->most_ns) && next->least_ns <= next->most_ns)
+        return GW_OK;
+    return GWI_FAIL(error, GW_ERROR_SYNTAX,
+                    "\"%.*s\" is not a time; write its unit with no space, as in 100ms, 1.5s, 2min or 1s..3s",
+                    QUOTED(word));
+}
+
+static bool is_command(gw_text text, uint32_t *command)
+{
+    uint64_t number = 0;
+    bool fits = text_is_number(text, &number) && number <= UINT32_MAX;
+    *command = (uint32_t)number;
+    return fits;
+}
+
+static gw_status parse_command(gw_text *line, step *next, gw_error *error)
+{
+    gw_text word = text_take_word(line), own = word, answer;
+    bool names_reply = text_split(&own, "->", &answer), asks = next->verb == STEP_REQUEST || next->verb == STEP_CALL;
+    uint32_t reply = 0;
+    if (!is_command(own, &next->command) || (names_reply && !is_command(answer, &reply)) ||
+        (line->size >= 2 && memcmp(line->data, "->", 2) == 0))
+        return GWI_FAIL(error, GW_ERROR_SYNTAX,
+                        "expected a command of up to 32 bits, such as 100, or 100->101 with no spaces; not \"%.*s\"",
+                        QUOTED(((gw_text){word.data, (size_t)(line->data + line->size - word.data)})));
+    if (names_reply && !asks)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "only request and call have a reply");
+    next->reply_command = names_reply && !reply ? GW_COMMAND_ZERO : reply;
+    return GW_OK;
+}
+
+static gw_status parse_action(scenario *plan, gw_text line, step *next, gw_error *error)
+{
+    static const char *const verbs[] = {"send", "request", "call", "await", "wait", "loop"};
+    gw_text word = text_take_word(&line);
+    size_t verb = 0;
+    while (verb < GWI_COUNT(verbs) && !gwi_text_is(word, verbs[verb]))
+        verb++;
+    if (next->track && verb > STEP_REQUEST)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "after every and its time comes send or request, not \"%.*s\"",
+                        QUOTED(word));
+    if (verb == GWI_COUNT(verbs))
+        return GWI_FAIL(error, GW_ERROR_SYNTAX,
+                        "there is no step \"%.*s\"; use send, request, call, await, wait, every or loop", QUOTED(word));
+    next->verb = (step_verb)verb;
+    if (verb == STEP_WAIT ? parse_time(&line, next, error) : verb <= STEP_AWAIT && parse_command(&line, next, error))
+        return GW_ERROR_SYNTAX;
+    if (verb <= STEP_CALL)
+        return template_parse(&plan->bodies, text_trim(line), &next->body, error);
+    if (line.size && *line.data != '#')
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "\"%.*s\" is too much after %s", QUOTED(line), verbs[verb]);
+    return GW_OK;
+}
+
+static gw_status parse_line(scenario *plan, gw_text line, step *next, gw_error *error)
+{
+    gw_text rest = line;
+    if (gwi_text_is(text_take_word(&rest), "every")) {
+        if (parse_time(&rest, next, error))
+            return GW_ERROR_SYNTAX;
+        if (next->most_ns < SHORTEST_PERIOD_NS)
+            return GWI_FAIL(error, GW_ERROR_SYNTAX, "every needs a time of at least 1us");
+        if (plan->loop_start)
+            return GWI_FAIL(error, GW_ERROR_SYNTAX, "every repeats by itself; put it above loop");
+        if (plan->every_count == SCENARIO_EVERY_LIMIT)
+            return GWI_FAIL(error, GW_ERROR_TOO_LARGE, "there can be %d every lines", SCENARIO_EVERY_LIMIT);
+        next->track = ++plan->every_count;
+        line = rest;
+    }
+    gw_status status = parse_action(plan, line, next, error);
+    if (status || next->verb != STEP_LOOP)
+        return status;
+    if (plan->loop_start)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "there can be one loop, and it reaches to the end of the file");
+    plan->loop_start = plan->step_count + 1;
+    return GW_OK;
+}
+
+static gw_status check_loop(const scenario *plan, gw_error *error)
+{
+    for (size_t i = plan->loop_start; i < plan->step_count; i++) {
+        const step *inside = scenario_step(plan, i);
+        if (inside->verb == STEP_CALL || inside->verb == STEP_AWAIT || inside->most_ns >= SHORTEST_PERIOD_NS)
+            return GW_OK;
+    }
+    return GWI_FAIL(error, GW_ERROR_SYNTAX, "line %zu: the lines below loop take no time; add a wait",
+                    scenario_step(plan, plan->loop_start - 1)->line);
+}
+
+gw_status scenario_parse(scenario *plan, gw_text text, gw_error *error)
+{
+    for (size_t number = 1; text.size; number++) {
+        gw_text line = text_trim(text_take_line(&text));
+        if (!line.size || *line.data == '#')
+            continue;
+        gw_error problem;
+        step next = {.line = number};
+        if (parse_line(plan, line, &next, &problem))
+            return GWI_FAIL(error, problem.status, "line %zu: %s", number, problem.message);
+        gw_write_bytes(&plan->steps, &next, sizeof next);
+        if (plan->steps.status)
+            return GWI_FAIL_MEMORY(error);
+        plan->step_count++;
+    }
+    if (!plan->step_count)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "line 1: there are no steps; for idle bots, write \"wait 1s\"");
+    return plan->loop_start ? check_loop(plan, error) : GW_OK;
+}
+
+void scenario_release(scenario *plan)
+{
+    gw_writer_release(&plan->steps);
+    gw_writer_release(&plan->bodies.parts);
+    gw_writer_release(&plan->bodies.bytes);
+}

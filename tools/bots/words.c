@@ -1,0 +1,70 @@
+#include "tools/bots/words.h"
+
+#include "tools/lines.h"
+
+static bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t';
+}
+
+static gw_text take(gw_text *text, size_t size)
+{
+    *text = (gw_text){text->data + size, text->size - size};
+    return (gw_text){text->data - size, size};
+}
+
+static void skip_blanks(gw_text *text)
+{
+    while (text->size && is_blank(*text->data))
+        take(text, 1);
+}
+
+bool text_split(gw_text *text, const char *mark, gw_text *rest)
+{
+    size_t length = strlen(mark), at = 0;
+    while (at + length <= text->size && memcmp(text->data + at, mark, length) != 0)
+        at++;
+    bool found = at + length <= text->size;
+    *rest = *text;
+    *text = take(rest, found ? at : rest->size);
+    take(rest, found ? length : 0);
+    return found;
+}
+
+gw_text text_trim(gw_text text)
+{
+    skip_blanks(&text);
+    while (text.size && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+gw_text text_take_line(gw_text *text)
+{
+    size_t size = 0;
+    while (size < text->size && text->data[size] != '\r' && text->data[size] != '\n')
+        size++;
+    gw_text line = take(text, size);
+    take(text, text->size && *text->data == '\r');
+    take(text, text->size && *text->data == '\n');
+    return gwi_line_trim(line);
+}
+
+gw_text text_take_word(gw_text *text)
+{
+    skip_blanks(text);
+    size_t size = 0;
+    while (size < text->size && !is_blank(text->data[size]))
+        size++;
+    gw_text word = take(text, size);
+    skip_blanks(text);
+    return word;
+}
+
+bool text_is_number(gw_text text, uint64_t *number)
+{
+    char digits[24];
+    const char *at = digits;
+    text = text_trim(text);
+    return !gw_text_copy(text, digits, sizeof digits) && gwi_scan_number(&at, number) && at == digits + text.size;
+}
