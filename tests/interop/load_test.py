@@ -1,0 +1,134 @@
+"""Load tests: the bots over each URL scheme, their report in a real browser, and Locust with workers."""
+import contextlib
+import csv
+import http.client
+import json
+import os
+import pathlib
+import re
+import socket
+import subprocess
+import tempfile
+import unittest
+
+from servers import GAMEWIRE, HERE
+
+ANSWERS = "on connect send 1 hello\non 100 reply 101 o\\0k\non 5 stall 0\non any echo\n"
+
+
+@contextlib.contextmanager
+def started(*command, **options):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextlib.contextmanager
+def serving(*words):
+    with started(GAMEWIRE, "serve", *words) as server:
+        yield server.stdout.readline().split()[-1]
+
+
+@contextlib.contextmanager
+def browsing():
+    """Yields a function that sends one WebDriver command to Chromium."""
+    def post(path, method="POST", **values):
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+            connection.request(method, path, json.dumps(values))
+            response = connection.getresponse()
+            value = json.load(response)["value"]
+        assert response.status == 200, value
+        return value
+
+    with started("chromedriver", "--port=0") as driver:
+        port = int(next(found[1] for line in driver.stdout if (found := re.search(r"successfully on port (\d+)", line))))
+        flags = ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        wanted = {"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "ALL"}}
+        session = "/session/" + post("/session", capabilities={"alwaysMatch": wanted})["sessionId"]
+        try:
+            yield lambda path, **values: post(session + path, **values)
+        finally:
+            post(session, "DELETE")
+
+
+class LoadTests(unittest.TestCase):
+    def setUp(self):
+        self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.pem, self.answers = self.folder / "server.pem", self.folder / "answers"
+        self.answers.write_text(ANSWERS)
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                        "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", self.pem,
+                        "-out", self.pem], check=True, capture_output=True)
+
+    def bots(self, url, *words):
+        return json.loads(subprocess.run([GAMEWIRE, "bots", url, "--clients", "20", "--duration", "1", "--json", *words],
+                                         capture_output=True, timeout=60).stdout)
+
+    def test_bots_speak_every_scheme(self):
+        for scheme, layout in [("tcp", "mu"), ("tls", "leaf"), ("ws", "command:u8 body"), ("wss", "gamewire")]:
+            ours, theirs = (["--ca", self.pem], ["--cert", self.pem]) if scheme in ("tls", "wss") else ([], [])
+            with self.subTest(scheme), serving("--listen", f"{scheme}://127.0.0.1:0", "--layout", layout, *theirs) as url:
+                report = self.bots(url, "--layout", layout, *ours)
+                self.assertEqual((report["connected"], report["errors"], report["received"]), (20, 0, report["sent"]))
+                self.assertGreater(report["sent"], 20)
+
+    def test_the_page_shows_the_results_in_a_browser(self):
+        plan, page = self.folder / "<img src=x onerror=alert(1)>&amp;", self.folder / "report.html"
+        plan.write_text("every 50ms request 7")
+        with serving("--fault", "reset", "--fault-after", "10") as url:
+            report = self.bots(url, "--scenario", plan, "--html", page)
+        with browsing() as browser:
+            def each(selector, expression):
+                return browser("/execute/sync", args=[selector],
+                               script=f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})")
+
+            browser("/url", url=page.as_uri())
+            self.assertEqual(browser("/se/log", type="browser"), [])
+            self.assertIn(str(plan), each("p", "e.innerText")[0])
+            self.assertEqual(each("img, script, link, [src], [href]", "e.tagName"), [])
+            row, = report["commands"]
+            self.assertEqual(each("#commands tr:nth-child(2) td", "e.innerText"),
+                             [f"{row[key]:,}" for key in ("command", "sent", "received", "errors")] +
+                             [f"{row['latency_ms'][key]:.2f}" for key in ("p50", "p99", "worst")])
+            self.assertIn("connection lost: the peer reset the connection", each("#causes td", "e.innerText"))
+            boxes = each("svg path", "(b => [b.x, b.y, b.width, b.height])(e.getBBox())")
+            self.assertEqual(len(boxes), 7)
+            for x, y, width, height in boxes:
+                self.assertTrue(width > 100 and height > 0 and 0 < x < 520 - width and 0 < y < 190 - height, boxes)
+
+    def locust(self, *words):
+        environment = {**os.environ, "PYTHONPATH": str(HERE.parents[1] / "bindings/python"), "GAME_CA": str(self.pem)}
+        return self.enterContext(started("/usr/bin/python3", "-B", "-m", "locust", "-f", HERE / "locustfile.py",
+                                         "--loglevel", "CRITICAL", "--only-summary", *words, env=environment,
+                                         stdin=subprocess.DEVNULL))
+
+    def leading(self, url, *words):
+        return self.locust("--headless", "--host", url, "--users", "20", "--spawn-rate", "20", "--run-time", "4",
+                           "--csv", self.folder / "run", *words)
+
+    def table(self, name):
+        return list(csv.DictReader((self.folder / f"run_{name}.csv").read_text().splitlines()))
+
+    def test_a_locust_master_gathers_two_workers(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = str(free.getsockname()[1])
+        with serving("--listen", "wss://127.0.0.1:0", "--cert", self.pem, "--layout", "leaf",
+                     "--script", self.answers) as url:
+            master = self.leading(url, "--master", "--master-bind-host", "127.0.0.1", "--master-bind-port", port,
+                                  "--expect-workers", "2", "--run-time", "6")
+            workers = [self.locust("--worker", "--master-host", "127.0.0.1", "--master-port", port) for _ in range(2)]
+            self.assertEqual(master.wait(60), 0)
+        counts = {row["Name"]: int(row["Request Count"]) for row in self.table("stats")}
+        self.assertEqual((counts["connect"], counts["welcome"]), (20, 20))
+        for name in ["5", "100", *(f"worker {worker.pid}" for worker in workers)]:
+            self.assertGreater(counts[name], 20)
+        self.assertEqual(self.table("failures") + self.table("exceptions"), [])
+
+    def test_locust_hears_of_failures(self):
+        with serving("--layout", "leaf", "--script", self.answers, "--fault", "reset", "--fault-after", "4") as url:
+            self.assertEqual(self.leading(url).wait(60), 1)
+        failures = {(row["Method"], row["Name"]): row for row in self.table("failures")}
+        self.assertEqual(failures["connection", "lost"]["Occurrences"], "20")
+        self.assertIn("no reply: there is no connection", failures["request", "100"]["Error"])

@@ -1,0 +1,192 @@
+"""The bots command, as a shell user meets it."""
+import contextlib
+import json
+import pathlib
+import resource
+import signal
+import socket
+import struct
+import subprocess
+import tempfile
+import threading
+import unittest
+
+from network import GAMEWIRE, run, script, serving
+
+
+@contextlib.contextmanager
+def listening(bots):
+    """Yields a URL, and a list that ends up with each connection's packets in the layout `leaf`."""
+    heard = []
+
+    def listen():
+        for _ in range(bots):
+            connection, _ = listener.accept()
+            with connection, connection.makefile("rb") as stream:
+                heard.append([])
+                while header := stream.read(4):
+                    length, command = struct.unpack(">HH", header)
+                    heard[-1].append((command, stream.read(length - 2)))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(30)
+        thread = threading.Thread(target=listen)
+        thread.start()
+        yield f"127.0.0.1:{listener.getsockname()[1]}", heard
+        thread.join()
+
+
+class Bots(unittest.TestCase):
+    def bots(self, url, *words, plan=None, clients=2, duration=0.3, code=0):
+        with script(plan or b"") as path:
+            result = run("bots", url, "--clients", str(clients), "--duration", str(duration), "--json", *words,
+                         *(["--scenario", path] if plan else []))
+        self.assertEqual(result.returncode, code, result.stderr)
+        return json.loads(result.stdout)
+
+    def against(self, answers, *words, **options):
+        with script(answers) as path, serving("--script", path) as url:
+            return self.bots(url, *words, **options)
+
+    def heard(self, plan, *words, clients=1, duration=0.3):
+        with listening(clients) as (url, heard):
+            self.bots(url, "--layout", "leaf", *words, plan=plan, clients=clients, duration=duration)
+        return sorted(heard)
+
+    def check_echoed(self, report):
+        self.assertEqual((report["connected"], report["errors"], report["received"]), (2, 0, report["sent"]))
+        self.assertGreater(report["sent"], 0)
+
+    def test_the_default_scenario_works_in_any_layout(self):
+        presets = [line.split()[0] for line in run("layouts").stdout.decode().splitlines()]
+        uneven = ["send length:u8 command:u8 request:u8 body; receive length:u8 command:u8 body",
+                  "send length:u8 command:u8 request:u8 body; receive length:u8 body",
+                  "send length:u8 body; receive length:u8 command:u8 request:u8 body"]
+        for layout in presets + uneven:
+            with self.subTest(layout), serving("--layout", layout) as url:
+                self.check_echoed(self.bots(url, "--layout", layout))
+
+    def test_values_are_filled_in_for_each_bot(self):
+        plan = b"send 1 ${name}:${bot}:{${count}}\nsend 0x10 ${name:u16be}${bot:u24le}${random 300..300:varint}\\x24{"
+        with script("\ufeffann\r\n\r\nzoë \r\n".encode()) as names:
+            self.assertEqual(self.heard(plan, "--values", f"name={names}", clients=2), [
+                [(1, b"ann:1:{1}"), (16, b"\0\3ann\1\0\0\xac\2${")],
+                [(1, "zoë:2:{1}".encode()), (16, b"\0\4zo\xc3\xab\2\0\0\xac\2${")]])
+        self.assertEqual(self.heard(b"send 1 ff 00${bot:u8}", "--hex"), [[(1, b"\xff\0\1")]])
+
+    def test_a_seed_repeats_the_random_values(self):
+        first, again, other = (self.heard(b"send 1 ${random 0..999999999}", "--seed", seed) for seed in "112")
+        self.assertEqual(first, again)
+        self.assertNotEqual(first, other)
+
+    def test_a_loop_repeats_the_lines_below_it(self):
+        heard, = self.heard(b"send 1\nloop\nsend 2\nwait 50ms\nsend 3", duration=1)
+        self.assertEqual([command for command, _ in heard[:6]], [1, 2, 3, 2, 3, 2])
+
+    def test_a_call_and_an_await_hold_the_bot_back(self):
+        answers = b"on connect send 1 hello\non 100 reply 101 key\non 100 send 2 go\non 7 echo"
+        report = self.against(answers, plan=b"await 1\ncall 100->101\nawait 2\ncall 7 ${reply}", duration=1)
+        self.assertEqual({row["command"]: (row["sent"], row["received"]) for row in report["commands"]},
+                         {1: (0, 2), 2: (0, 2), 7: (2, 2), 100: (2, 0), 101: (0, 2)})
+        self.assertEqual(report["bytes_sent"], 2 * (14 + 14 + len("go")))
+
+    def test_a_stalled_server_cannot_hide(self):
+        with serving("--fault", "stall 1000") as url:
+            report = self.bots(url, "--max-p99", "0.5", plan=b"every 10ms request 1", clients=1, duration=1, code=1)
+        self.assertEqual((report["errors"], report["received"]), (0, report["sent"]))
+        self.assertGreater(report["sent"], 50)
+        self.assertGreater(report["latency_ms"]["p50"], 450)
+        self.assertGreater(report["latency_ms"]["worst"], 990)
+
+    def test_errors_are_counted_by_cause(self):
+        for answers, plan, cause in [
+            (b"on 1 close", b"send 1", "the server closed the connection"),
+            (b"on 1 reset", b"send 1", "connection lost: the peer reset the connection"),
+            (b"on 1 corrupt\non 1 echo", b"send 1", "bad frame: the bytes are not what the format requires"),
+            (b"on 2 echo", b"call 1\nsend 2", "command 1: no reply in time"),
+            (b"on 2 echo", b"await 1\nsend 2", "command 1: did not come in time"),
+            (b"on 2 echo", b"call 1 ${random 256..256:u8}", "command 1: cannot be sent"),
+        ]:
+            with self.subTest(cause):
+                report = self.against(answers, "--timeout", "1", plan=plan, duration=600, code=1)
+                self.assertEqual([(row["cause"], row["count"]) for row in report["causes"]], [(cause, 2)])
+                self.assertEqual((report["errors"], report["received"]), (2, 0))
+
+    def test_a_refused_connection_is_an_error(self):
+        with socket.socket() as unused:
+            unused.bind(("127.0.0.1", 0))
+            url = f"127.0.0.1:{unused.getsockname()[1]}"
+            report = self.bots(url, duration=600, code=1)
+            self.assertEqual((report["connected"], report["errors"], report["latency_ms"]), (0, 2, None))
+            self.assertGreater(self.bots(url, "--reconnect", duration=1.5, code=1)["errors"], 2)
+
+    def test_a_bot_that_reconnects_starts_again(self):
+        report = self.against(b"on 1 close", "--reconnect", plan=b"send 1", clients=1, duration=1.5, code=1)
+        self.assertEqual(report["connected"], 1)
+        self.assertGreater(report["sent"], 1)
+
+    def test_an_interrupt_still_gives_the_report(self):
+        with serving() as url, subprocess.Popen([GAMEWIRE, "bots", url, "--duration", "100"], text=True,
+                                                stdout=subprocess.PIPE, stderr=subprocess.PIPE) as bots:
+            progress = bots.stderr.readline()
+            bots.send_signal(signal.SIGINT)
+            output, _ = bots.communicate(timeout=60)
+        self.assertIn("sent/s", progress)
+        self.assertRegex(output, r"(?s)10 of 10 bots connected.*p99.*no errors")
+
+    def test_a_low_limit_on_files_is_raised_or_explained(self):
+        def limited(soft, hard):
+            return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,
+                                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard)))
+        with serving() as url:
+            self.assertEqual(limited(64, 256).returncode, 0)
+            refused = limited(64, 64)
+        self.assertEqual((refused.returncode, refused.stdout), (1, b""))
+        self.assertIn(b"ulimit -n 132", refused.stderr)
+
+    def test_names_stay_text_in_the_page_and_the_json(self):
+        with tempfile.TemporaryDirectory() as folder, serving() as url:
+            plan, page = pathlib.Path(folder, "<img src=x>\"&\udcff\1é"), pathlib.Path(folder, "report.html")
+            plan.write_text("request 1")
+            report = self.bots(url, "--scenario", plan, "--html", page)
+            self.assertEqual(report["scenario"], f"{folder}/<img src=x>\"&??é")
+            self.assertIn("&#60;img src=x&#62;&#34;&#38;??é", page.read_text("utf-8"))
+
+    def test_mistakes_name_their_cause(self):
+        for plan, message in [
+            (b"\n# note\nsned 1", 'line 3: there is no step "sned"'),
+            (b"wait 5", '"5" is not a time'),
+            (b"wait 2s..1s", "is not a time"),
+            (b"every 0s send 1", "at least 1us"),
+            (b"every 1s wait 1s", "comes send or request"),
+            (b"loop\nsend 1", "line 1: the lines below loop take no time"),
+            (b"request 1 -> 2", "with no spaces"),
+            (b"send 1->2", "only request and call"),
+            (b"send 65536", "does not fit the layout's command field"),
+            (b"send 1 ${nmae}", "there is no value ${nmae}"),
+            (b"send 1 ${bot", 'has no "}"'),
+            (b"send 1 ${bot:u32}", 'there is no type "u32"'),
+            (b"", "there are no steps"),
+            ("send 1".encode("utf-16"), "save it as UTF-8"),
+        ]:
+            with self.subTest(plan), script(plan) as path, serving() as url:
+                result = run("bots", url, "--scenario", path)
+                self.assertEqual(result.returncode, 1)
+                self.assertIn(message, result.stderr.decode())
+
+    def test_wrong_options_are_refused(self):
+        with script(b"ann\n") as names, serving() as url:
+            for words, code, message in [
+                ([url, "--clients", "0"], 2, "--clients"),
+                ([url, "--ramp", "11"], 2, "cannot be longer"),
+                ([url, "--values", f"name={names}"], 1, "has 1 values, and 10 bots"),
+                ([url, "--html", f"{names}/report.html"], 1, "cannot write"),
+                ([url.replace("tcp", "ftp")], 2, "ftp"),
+            ]:
+                result = run("bots", *words)
+                self.assertEqual(result.returncode, code, result.stderr)
+                self.assertIn(message, result.stderr.decode())
+
+
+if __name__ == "__main__":
+    unittest.main()
