@@ -90,6 +90,21 @@ class Bots(unittest.TestCase):
                          {1: (0, 2), 2: (0, 2), 7: (2, 2), 100: (2, 0), 101: (0, 2)})
         self.assertEqual(report["bytes_sent"], 2 * (14 + 14 + len("go")))
 
+    def test_bots_repeat_a_capture(self):
+        lines = b"1 \\x20${bot}  a\\0\\x20\n2\n1\n"
+        with script(b"") as capture, script(b"on 1 echo") as answers:
+            with serving("--layout", "leaf", "--script", answers) as url:
+                run("connect", url, "--layout", "leaf", "--record", capture, "--count", "2", text=lines)
+                report = json.loads(run("bots", url, "--capture", capture, "--clients", "3", "--json").stdout)
+            self.assertEqual((report["sent"], report["latency_ms"]["count"], report["errors"]), (9, 6, 0))
+            plan = run("bots", "--capture", capture, "--print-scenario").stdout
+        self.assertEqual(self.heard(plan.replace(b"request", b"send"), duration=1),
+                         [[(1, b" ${bot}  a\0 "), (2, b""), (1, b"")]])
+
+    def test_bots_can_have_a_bad_network(self):
+        with serving() as url:
+            self.assertGreaterEqual(self.bots(url, "--delay", "100", duration=1)["latency_ms"]["p50"], 200)
+
     def test_a_stalled_server_cannot_hide(self):
         with serving("--fault", "stall 1000") as url:
             report = self.bots(url, "--max-p99", "0.5", plan=b"every 10ms request 1", clients=1, duration=1, code=1)

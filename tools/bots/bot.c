@@ -274,6 +274,12 @@ gw_status bot_advance(track *due, uint64_t scheduled, gw_error *error)
     return GW_OK;
 }
 
+static bool is_bad(const gw_network_desc *network)
+{
+    return network->delay_ms || network->jitter_ms || network->down_bytes_per_second || network->up_bytes_per_second ||
+           network->loss_percent > 0 || network->disconnect_after_ms;
+}
+
 bot *bot_create(swarm *flock, uint64_t index)
 {
     const swarm_desc *desc = &flock->desc;
@@ -285,11 +291,17 @@ bot *bot_create(swarm *flock, uint64_t index)
     client.user = self;
     self->flock = flock;
     self->client = client_from_desc(&client, desc->options, desc->hex);
-    self->values = (filling){index + 1, 0, (desc->seed << 32) + index, gw_writer_from(desc->buffers)};
+    gw_network_desc network = desc->network;
+    network.seed = (network.seed << 32) + index;
+    self->values = (filling){index + 1, 0, network.seed, gw_writer_from(desc->buffers)};
     for (size_t i = 0; i <= desc->plan->every_count; i++)
         self->tracks[i].owner = self;
     gw_client_on_fallback(self->client, on_packet, self);
     flock->unfinished++;
+    if (is_bad(&network) && gw_client_set_network(self->client, &network, NULL)) {
+        bot_destroy(self);
+        return NULL;
+    }
     return self;
 }
 

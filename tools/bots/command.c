@@ -1,28 +1,32 @@
 #include "net/frame/layout.h"
+#include "tools/bots/capture.h"
 #include "tools/bots/files.h"
 #include "tools/bots/process.h"
 #include "tools/bots/report.h"
 #include "tools/bots/swarm.h"
 #include "tools/commands.h"
+#include "tools/network_options.h"
 #include <errno.h>
 #include <stdlib.h>
 
 enum {
     CLIENT_LIMIT = 1000000,
     DEFAULT_CONNECTS_A_SECOND = 5000, // about what a server's accept queue holds
+    DEFAULT_SECONDS = 10,
     LIST_LIMIT = 256,
 };
 
 typedef struct job {
     swarm_desc run;
     client_options client;
-    const char *scenario_path, *html_path;
+    const char *scenario_path, *capture_path, *html_path;
+    network_options network;
     cli_list values;
     double max_p99;
-    bool json;
+    bool json, print_scenario;
 
     scenario plan;
-    gw_writer text;
+    gw_writer text, layout_text;
     value_list lists[LIST_LIMIT];
     gw_writer list_texts[LIST_LIMIT], list_items[LIST_LIMIT];
 } job;
@@ -32,18 +36,21 @@ static void parse_options(job *j, int argc, char **argv)
     swarm_desc *run = &j->run;
     const cli_option options[] = {
         {"--clients", "N", "how many bots (10)", .number = &run->clients},
-        {"--duration", "SECONDS", "of the whole run, ramp included (10)", .seconds = &run->duration},
+        {"--duration", "SECONDS", "of the whole run, ramp included (10, or as long as a capture)",
+         .seconds = &run->duration},
         {"--ramp", "SECONDS", "over which the bots connect (5,000 a second)", .seconds = &run->ramp},
         {"--scenario", "FILE", "what each bot does (ten requests a second)", .text = &j->scenario_path},
+        {"--capture", "FILE", "or do what this recorded client did", .text = &j->capture_path},
+        {"--print-scenario", NULL, "print the scenario, to edit it, and do not connect", .flag = &j->print_scenario},
         {"--values", "NAME=FILE", "line N is ${NAME} for bot N; may be repeated", .list = &j->values},
         {"--hex", NULL, "bodies in the scenario and the heartbeat are in hex", .flag = &run->hex},
-        {"--seed", "N", "for random values and waits (0)", .number = &run->seed},
         {"--timeout", "SECONDS", "for each connect, reply and await (10)", .seconds = &run->timeout},
         {"--max-p99", "SECONDS", "fail if a command's p99 latency is higher", .seconds = &j->max_p99},
         {"--json", NULL, "print the report as JSON", .flag = &j->json},
         {"--html", "FILE", "also write it as a page with charts", .text = &j->html_path},
         {"--quiet", NULL, "show no progress", .flag = &run->quiet},
         CLIENT_OPTIONS(j->client),
+        NETWORK_OPTIONS(j->network),
         {0},
     };
     const cli_syntax syntax = {"gamewire bots",
@@ -56,17 +63,30 @@ static void parse_options(job *j, int argc, char **argv)
                                "  wait 1s..3s\n"
                                "  send 9 hello                a packet with no reply\n"
                                "  await 10                    a packet from the server",
-                               1,
+                               0,
                                1,
                                options};
-    cli_parse(&syntax, argc, argv);
+    if (!cli_parse(&syntax, argc, argv) && !j->print_scenario)
+        exit(cli_fail(CLI_USAGE, "missing URL; see gamewire bots --help"));
     run->url = argv[0];
+    run->network = network_from_options(&j->network);
+    if (j->scenario_path && j->capture_path)
+        exit(cli_fail(CLI_USAGE, "give --scenario or --capture, not both"));
     if (run->clients < 1 || run->clients > CLIENT_LIMIT)
         exit(cli_fail(CLI_USAGE, "--clients takes a number from 1 to %d", CLIENT_LIMIT));
+}
+
+static void settle_times(swarm_desc *run, double capture_seconds)
+{
+    double usual_ramp = (double)run->clients / DEFAULT_CONNECTS_A_SECOND;
+    if (run->duration <= 0 && capture_seconds >= 0) // with a second to connect in
+        run->duration = (run->ramp > 0 ? run->ramp : usual_ramp) + capture_seconds + 1;
+    if (run->duration <= 0)
+        run->duration = DEFAULT_SECONDS;
     if (run->ramp > run->duration)
         exit(cli_fail(CLI_USAGE, "--ramp is part of --duration, so it cannot be longer"));
     if (run->ramp <= 0)
-        run->ramp = GWI_MIN((double)run->clients / DEFAULT_CONNECTS_A_SECOND, run->duration / 2);
+        run->ramp = GWI_MIN(usual_ramp, run->duration / 2);
 }
 
 // Refuses a command that the layout cannot carry, and names the reply where no `request` field comes back to pair it.
@@ -85,23 +105,40 @@ static void fit_to_layout(const job *j, const char *source)
     }
 }
 
-static void load_scenario(job *j, const char *source)
+static void write_default_scenario(job *j)
+{
+    gw_layout *layout = layout_from_options(&j->client.layout);
+    char line[128];
+    int size = snprintf(line, sizeof line, "every 100ms request %d 0123456789abcdef0123456789abcdef\n",
+                        layout->send->command != NULL);
+    gw_write_bytes(&j->text, line, (size_t)size);
+    gw_layout_release(layout);
+}
+
+// Returns what to call it.
+static const char *find_scenario(job *j)
+{
+    double capture_seconds = -1;
+    j->text = j->layout_text = gw_writer_from(j->run.buffers);
+    if (j->scenario_path)
+        read_text_file(j->scenario_path, &j->text);
+    else if (j->capture_path)
+        capture_seconds =
+            scenario_from_capture(j->capture_path, &j->client.layout, &j->layout_text, j->run.hex, &j->text);
+    else
+        write_default_scenario(j);
+    settle_times(&j->run, capture_seconds);
+    return j->scenario_path ? j->scenario_path : j->capture_path ? j->capture_path : "the default scenario";
+}
+
+static void parse_scenario(job *j, const char *source)
 {
     gw_writer empty = gw_writer_from(j->run.buffers);
     for (size_t i = 0; i < j->values.count; i++) {
         j->list_texts[i] = j->list_items[i] = empty;
         j->lists[i] = read_values(j->values.items[i], j->run.clients, &j->list_texts[i], &j->list_items[i]);
     }
-    j->plan = (scenario){{empty, empty, j->lists, j->values.count, j->run.hex && j->scenario_path}, empty};
-    j->text = empty;
-    if (j->scenario_path) {
-        read_text_file(j->scenario_path, &j->text);
-    } else {
-        char line[64];
-        int size = snprintf(line, sizeof line, "every 100ms request %d 0123456789abcdef0123456789abcdef",
-                            j->run.client.custom_layout->send->command != NULL);
-        gw_write_bytes(&j->text, line, (size_t)size);
-    }
+    j->plan = (scenario){{empty, empty, j->lists, j->values.count, j->run.hex}, empty};
     gw_error error;
     if (scenario_parse(&j->plan, (gw_text){(char *)j->text.data, j->text.size}, &error))
         exit(cli_fail(CLI_FAILURE, "%s, %s", source, error.message));
@@ -161,6 +198,22 @@ static int run_and_report(const job *j, results *measured)
     return judge(j, measured) || code ? CLI_FAILURE : CLI_SUCCESS;
 }
 
+static int test_server(job *j, const char *source)
+{
+    j->run.client = client_desc_from_options(&j->client, j->run.url);
+    parse_scenario(j, source);
+    results *measured = calloc(1, sizeof *measured);
+    if (!measured)
+        return cli_fail(CLI_FAILURE, "out of memory");
+    const char *layout = j->client.layout.text;
+    copy_printable(measured->url, sizeof measured->url, j->run.url);
+    copy_printable(measured->scenario, sizeof measured->scenario, source);
+    copy_printable(measured->layout, sizeof measured->layout, layout ? layout : "gamewire");
+    int code = run_and_report(j, measured);
+    results_destroy(measured);
+    return code;
+}
+
 static void release(job *j)
 {
     for (size_t i = 0; i < j->values.count; i++) {
@@ -168,6 +221,7 @@ static void release(job *j)
         gw_writer_release(&j->list_items[i]);
     }
     gw_writer_release(&j->text);
+    gw_writer_release(&j->layout_text);
     scenario_release(&j->plan);
     client_desc_release(&j->run.client);
     gw_buffer_pool_destroy(j->run.buffers);
@@ -176,21 +230,14 @@ static void release(job *j)
 int command_bots(int argc, char **argv)
 {
     static job j;
-    j.run = (swarm_desc){.options = &j.client, .plan = &j.plan, .clients = 10, .duration = 10, .timeout = 10};
+    j.run = (swarm_desc){.options = &j.client, .plan = &j.plan, .clients = 10, .timeout = 10};
     parse_options(&j, argc, argv);
-    j.run.client = client_desc_from_options(&j.client, j.run.url);
     if (!(j.run.buffers = gw_buffer_pool_create(NULL, NULL)))
         return cli_fail(CLI_FAILURE, "out of memory");
-    const char *source = j.scenario_path ? j.scenario_path : "the default scenario";
-    load_scenario(&j, source);
-    results *measured = calloc(1, sizeof *measured);
-    if (!measured)
-        return cli_fail(CLI_FAILURE, "out of memory");
-    copy_printable(measured->url, sizeof measured->url, j.run.url);
-    copy_printable(measured->scenario, sizeof measured->scenario, source);
-    copy_printable(measured->layout, sizeof measured->layout, j.client.layout.text ? j.client.layout.text : "gamewire");
-    int code = run_and_report(&j, measured);
-    results_destroy(measured);
+    const char *source = find_scenario(&j);
+    if (j.print_scenario && j.text.size)
+        fwrite(j.text.data, 1, j.text.size, stdout);
+    int code = j.print_scenario ? CLI_SUCCESS : test_server(&j, source);
     release(&j);
     return code;
 }

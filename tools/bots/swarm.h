@@ -14,7 +14,8 @@ typedef struct swarm_desc {
     gw_client_desc client; // made from the options
     const scenario *plan;
     gw_buffer_pool *buffers;
-    uint64_t clients, seed;
+    gw_network_desc network; // its seed is also that of the random values
+    uint64_t clients;
     double duration, ramp, timeout;
     bool hex, quiet;
 } swarm_desc;

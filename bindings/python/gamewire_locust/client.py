@@ -77,7 +77,7 @@ def _loop() -> int:
     def dispatch() -> None:
         while True:
             library().gw_loop_poll(loop, native.POLL_ALL)
-            gevent.sleep(POLL_SECONDS if _clients else 50 * POLL_SECONDS)
+            gevent.sleep(POLL_SECONDS)
 
     gevent.spawn(dispatch)
     return loop

@@ -1,0 +1,124 @@
+#include "tools/bots/capture.h"
+
+#include "tools/bots/results.h"
+#include "tools/lines.h"
+#include "tools/recording.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct transcript {
+    const gwi_moment *dialed, *opened; // of the chosen connection
+    results *counts;                   // where an error is a packet that nothing had asked for
+    bool hex, has_blanks, changes_layout;
+    uint64_t written_us;
+    gw_writer line, *out;
+} transcript;
+
+static bool is_sent(const gwi_moment *at)
+{
+    return at->what == GWI_SENT || at->what == GWI_BLANKED || at->what == GWI_HEARTBEAT;
+}
+
+static bool choose_connection(transcript *t, const gwi_capture *capture)
+{
+    for (const gwi_moment *at = capture->moments; at != capture->end; at++) {
+        t->dialed = at->what == GWI_DIALED ? at : t->dialed;
+        t->opened = at->what == GWI_DIALED || at->what == GWI_OPENED ? at : t->opened;
+        if (is_sent(at) && t->dialed)
+            return true;
+    }
+    return false;
+}
+
+static void count_packet(const gwi_moment *at, const gw_packet *packet, void *user)
+{
+    transcript *t = user;
+    if (at->connection != t->dialed->connection)
+        return;
+    t->changes_layout |= at->what == GWI_SEND_LAYOUT || at->what == GWI_RECEIVE_LAYOUT;
+    if (!packet || packet->request)
+        return;
+    traffic *counts = &results_command(t->counts, packet->command)->packets;
+    if (is_sent(at))
+        counts->sent++;
+    else
+        counts->errors += ++counts->received > counts->sent;
+}
+
+// With no number to go by, a command is a request if the server answered each one with the same command.
+static bool is_request(transcript *t, const gw_packet *packet)
+{
+    const command_result *row = results_command(t->counts, packet->command);
+    return packet->request ||
+           (row != &t->counts->unlisted && row->packets.sent == row->packets.received && !row->packets.errors);
+}
+
+static void write_text(transcript *t, const char *text)
+{
+    gw_write_bytes(t->out, text, strlen(text));
+}
+
+// A scenario would take a dollar sign for a value, and drop the spaces around a body.
+static void write_packet(transcript *t, const gw_packet *packet)
+{
+    t->line.size = 0;
+    gwi_line_format(packet, t->hex, &t->line);
+    const char *line = (const char *)t->line.data;
+    for (size_t i = 0, spaces = 0; i < t->line.size && !t->line.status; i++) {
+        bool at_edge = line[i] == ' ' && ++spaces > 1 && (line[i + 1] == '\n' || (spaces == 2 && line[i - 1] == ' '));
+        if (at_edge || line[i] == '$')
+            write_text(t, at_edge ? "\\x20" : "\\x24");
+        else
+            gw_write_bytes(t->out, line + i, 1);
+    }
+}
+
+static void write_step(const gwi_moment *at, const gw_packet *packet, void *user)
+{
+    transcript *t = user;
+    if (at->connection != t->dialed->connection || !packet || !is_sent(at))
+        return;
+    uint64_t at_us = at->unix_ns > t->opened->unix_ns ? (at->unix_ns - t->opened->unix_ns) / 1000 : 0;
+    uint64_t pause_ms = at_us > t->written_us ? (at_us - t->written_us) / 1000 : 0;
+    if (pause_ms) {
+        char wait[48];
+        snprintf(wait, sizeof wait, "wait %" PRIu64 "ms\n", pause_ms);
+        write_text(t, wait);
+        t->written_us += pause_ms * 1000;
+    }
+    t->has_blanks |= at->what == GWI_BLANKED;
+    if (at->what == GWI_BLANKED)
+        write_text(t, "# The next body was blanked in the capture.\n");
+    write_text(t, is_request(t, packet) ? "request " : "send ");
+    write_packet(t, packet);
+}
+
+double scenario_from_capture(const char *path, layout_options *layout, gw_writer *layout_text, bool hex,
+                             gw_writer *scenario_text)
+{
+    gw_error error;
+    gwi_capture capture;
+    if (recording_open(&capture, path, layout, 0, scenario_text->pool, &error))
+        exit(cli_fail(CLI_FAILURE, "%s", error.message));
+    transcript t = {.hex = hex, .line = gw_writer_from(scenario_text->pool), .out = scenario_text};
+    if (!choose_connection(&t, &capture))
+        exit(cli_fail(CLI_FAILURE, "the client in %s sent nothing", path));
+    gw_write_bytes(layout_text, t.dialed->text.data, t.dialed->text.size);
+    gw_write_u8(layout_text, 0);
+    t.counts = calloc(1, sizeof *t.counts);
+    if (t.counts &&
+        (recording_walk(&capture, count_packet, &t, &error) || recording_walk(&capture, write_step, &t, &error)))
+        exit(cli_fail(CLI_FAILURE, "%s", error.message));
+    if (!t.counts || t.line.status || scenario_text->status || layout_text->status)
+        exit(cli_fail(CLI_FAILURE, "out of memory"));
+    if (t.changes_layout)
+        exit(cli_fail(CLI_FAILURE, "the client in %s changed its layout while connected, which bots cannot", path));
+    if (t.has_blanks)
+        cli_fail(0, "note: %s has blanked bodies, which are zeros; fill them in with --print-scenario", path);
+    layout->text = layout->text ? layout->text : (const char *)layout_text->data;
+    results_destroy(t.counts);
+    gw_writer_release(&t.line);
+    gwi_capture_release(&capture);
+    return (double)t.written_us / 1e6;
+}
