@@ -1,5 +1,6 @@
 // One bot. Its steps follow the schedule and not the clock, so that a delay on either side shows up as latency.
 #include "base/error.h"
+#include "net/client/client.h"
 #include "tools/bots/process.h"
 #include "tools/bots/swarm.h"
 #include <stdio.h>
@@ -121,6 +122,9 @@ static gw_status send_step(bot *self, const step *next, uint64_t scheduled)
     swarm *flock = self->flock;
     gw_writer *body = &flock->body;
     gw_error error;
+    // With thousands of bots a client has left the cache since its last turn. Its lines come faster all at once.
+    for (size_t at = 0; at < sizeof(gw_client); at += 64)
+        GWI_PREFETCH((const char *)self->client + at);
     body->size = 0;
     body->status = GW_OK;
     self->values.count++;
