@@ -13,6 +13,7 @@ import unittest
 
 from servers import GAMEWIRE, HERE
 
+PYTHON = os.environ.get("LOCUST_PYTHON", "/usr/bin/python3")
 ANSWERS = "on connect send 1 hello\non 100 reply 101 o\\0k\non 5 stall 0\non any echo\n"
 
 
@@ -43,7 +44,7 @@ def browsing():
         return value
 
     with started("chromedriver", "--port=0") as driver:
-        port = int(next(found[1] for line in driver.stdout if (found := re.search(r"successfully on port (\d+)", line))))
+        port = int(re.search(r"port (\d+)", next(line for line in driver.stdout if "successfully" in line))[1])
         flags = ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND"]
         wanted = {"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "ALL"}}
         session = "/session/" + post("/session", capabilities={"alwaysMatch": wanted})["sessionId"]
@@ -63,13 +64,14 @@ class LoadTests(unittest.TestCase):
                         "-out", self.pem], check=True, capture_output=True)
 
     def bots(self, url, *words):
-        return json.loads(subprocess.run([GAMEWIRE, "bots", url, "--clients", "20", "--duration", "1", "--json", *words],
-                                         capture_output=True, timeout=60).stdout)
+        command = [GAMEWIRE, "bots", url, "--clients", "20", "--duration", "1", "--json", *words]
+        return json.loads(subprocess.run(command, capture_output=True, timeout=60).stdout)
 
     def test_bots_speak_every_scheme(self):
         for scheme, layout in [("tcp", "mu"), ("tls", "leaf"), ("ws", "command:u8 body"), ("wss", "gamewire")]:
             ours, theirs = (["--ca", self.pem], ["--cert", self.pem]) if scheme in ("tls", "wss") else ([], [])
-            with self.subTest(scheme), serving("--listen", f"{scheme}://127.0.0.1:0", "--layout", layout, *theirs) as url:
+            listen = f"{scheme}://127.0.0.1:0"
+            with self.subTest(scheme), serving("--listen", listen, "--layout", layout, *theirs) as url:
                 report = self.bots(url, "--layout", layout, *ours)
                 self.assertEqual((report["connected"], report["errors"], report["received"]), (20, 0, report["sent"]))
                 self.assertGreater(report["sent"], 20)
@@ -100,9 +102,9 @@ class LoadTests(unittest.TestCase):
 
     def locust(self, *words):
         environment = {**os.environ, "PYTHONPATH": str(HERE.parents[1] / "bindings/python"), "GAME_CA": str(self.pem)}
-        return self.enterContext(started("/usr/bin/python3", "-B", "-m", "locust", "-f", HERE / "locustfile.py",
+        return self.enterContext(started(PYTHON, "-B", "-m", "locust", "-f", HERE / "locustfile.py",
                                          "--loglevel", "CRITICAL", "--only-summary", *words, env=environment,
-                                         stdin=subprocess.DEVNULL))
+                                         stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
 
     def leading(self, url, *words):
         return self.locust("--headless", "--host", url, "--users", "20", "--spawn-rate", "20", "--run-time", "4",
@@ -112,6 +114,8 @@ class LoadTests(unittest.TestCase):
         return list(csv.DictReader((self.folder / f"run_{name}.csv").read_text().splitlines()))
 
     def test_a_locust_master_gathers_two_workers(self):
+        if not subprocess.check_output([PYTHON, "-c", "import locust; print(locust.__version__)"]).strip():
+            self.skipTest("this Locust, like Debian 12's, has no version and so refuses all workers; set LOCUST_PYTHON")
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = str(free.getsockname()[1])
         with serving("--listen", "wss://127.0.0.1:0", "--cert", self.pem, "--layout", "leaf",
