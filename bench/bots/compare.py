@@ -8,10 +8,12 @@ from typing import Any
 
 GAMEWIRE = sys.argv[1]
 SECONDS = sys.argv[2] if len(sys.argv) > 2 else "10"
+LOCUST_USERS = 500, 2000  # below and above what fills its core
 
 
 def output_of(*command: str) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=float(SECONDS) + 60).stdout
+    result = subprocess.run(command, input="", capture_output=True, text=True, timeout=float(SECONDS) + 60)
+    return result.stdout or sys.exit(result.stderr)
 
 
 def show(name: str, users: int, cpu_seconds: float, packets: int, rest: str = "") -> float:
@@ -32,7 +34,7 @@ def run_locust(url: str, users: int) -> float:
     cpu_seconds, packets = output_of(
         sys.executable, "-B", "-m", "locust", "-f", str(pathlib.Path(__file__).with_name("socket_user.py")),
         "--host", url, "--headless", "--users", str(users), "--spawn-rate", str(users), "--run-time", SECONDS,
-        "--only-summary", "--loglevel", "ERROR", "--logfile", "/dev/null").split()[:2]
+        "--only-summary").split()[:2]
     return show("Locust", users, float(cpu_seconds), int(packets))
 
 
@@ -43,8 +45,11 @@ def main() -> None:
         try:
             assert server.stdout
             url = server.stdout.readline().split()[-1]
-            for users in 1000, 10000:
-                print(f"Locust takes {run_locust(url, users) / run_bots(url, users):.1f} times the CPU per packet\n")
+            locust = [run_locust(url, users) for users in LOCUST_USERS]
+            bots = [run_bots(url, users) for users in (*LOCUST_USERS, 10000)]
+            for users, theirs, ours in zip(LOCUST_USERS, locust, bots):
+                print(f"With {users} users, Locust takes {theirs / ours:.1f} times the CPU per packet")
+            print(f"At its best, it takes {min(locust) / bots[-1]:.1f} times that of 10000 bots")
         finally:
             server.terminate()
 

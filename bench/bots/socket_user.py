@@ -34,12 +34,12 @@ class SocketUser(User):
 
 def start_measuring(environment: Any, **_: object) -> None:
     """Leaves out Python's start and the connecting, which the bots' figure includes."""
-    total = environment.stats.total
+    stats = environment.stats
 
     def begin(**_: object) -> None:
-        cpu, packets = time.process_time(), total.num_requests
+        cpu, packets = time.process_time(), stats.num_requests
         events.test_stopping.add_listener(  # type: ignore[no-untyped-call]
-            lambda **_: print(time.process_time() - cpu, total.num_requests - packets))
+            lambda **_: print(time.process_time() - cpu, stats.num_requests - packets))
 
     events.spawning_complete.add_listener(begin)  # type: ignore[no-untyped-call]
 
