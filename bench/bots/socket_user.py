@@ -28,7 +28,7 @@ class SocketUser(User):
         self.socket.sendall(HEADER.pack(2 + len(BODY), 1) + BODY)
         length, _ = HEADER.unpack(self.reader.read(HEADER.size))
         body = self.reader.read(length - 2)
-        self.environment.events.request.fire(request_type="request", name="1", response_length=len(body),
+        self.environment.events.request.fire(request_type="request", name="1", response_length=len(body), context={},
                                              response_time=(time.perf_counter() - start) * 1000, exception=None)
 
 
