@@ -6,6 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    BURST_LIMIT = 64
+};
+
 static void schedule(track *line, uint64_t at)
 {
     swarm *flock = line->owner->flock;
@@ -252,6 +256,20 @@ static void on_event(gw_client *client, const gw_client_event *event, void *user
     }
 }
 
+// A bot that is late sends all that it owes in one write, which lets busy bots catch up.
+static void repeat_step(track *due, uint64_t scheduled)
+{
+    bot *self = due->owner;
+    const swarm *flock = self->flock;
+    const step *repeated = scenario_step(flock->desc.plan, due->step);
+    int sent = 0;
+    do {
+        send_step(self, repeated, scheduled);
+        scheduled += pick_time(self, repeated);
+    } while (++sent < BURST_LIMIT && scheduled < GWI_MIN(flock->now, flock->end));
+    schedule(due, scheduled);
+}
+
 gw_status bot_advance(track *due, uint64_t scheduled, gw_error *error)
 {
     bot *self = due->owner;
@@ -271,9 +289,7 @@ gw_status bot_advance(track *due, uint64_t scheduled, gw_error *error)
     } else if (due == self->tracks) {
         run_steps(self, scheduled);
     } else {
-        const step *repeated = scenario_step(flock->desc.plan, due->step);
-        send_step(self, repeated, scheduled);
-        schedule(due, scheduled + pick_time(self, repeated));
+        repeat_step(due, scheduled);
     }
     return GW_OK;
 }
