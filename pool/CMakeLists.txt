@@ -1,3 +1,3 @@
-gamewire_library(pool buffer.c pool.c)
+gamewire_library(pool buffer.c create.c lookup.c named.c pool.c slabs.c upkeep.c warmup.c)
 target_link_libraries(gamewire_pool PUBLIC gamewire::base PRIVATE gamewire::support)
 gamewire_pkgconfig(-lgamewire-pool)

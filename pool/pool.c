@@ -1,215 +1,268 @@
-#include <gamewire/pool.h>
+// An object's life: made, acquired, released, destroyed.
+#include "pool/internal.h"
 
-#include "base/error.h"
-#include "base/memory.h"
+#include <string.h>
 
-enum {
-    CHUNK_LIMIT = 32,
-    SLOT_LIMIT = INT32_MAX,
-};
+static gw_status load_source(gw_pool *pool, bool wait, gw_error *error)
+{
+    gw_pool_source *source = &pool->desc.source;
+    if (!source->load || pool->source_status == GW_OK)
+        return GW_OK;
+    gw_error reason = {.message = "the pool's source did not load"};
+    pool->locked = true;
+    gw_status status = source->load(source, wait, &reason);
+    pool->locked = false;
+    pool->source_status = status == GW_OK || status == GW_PENDING ? status : GW_ERROR_STATE;
+    return status == GW_OK ? GW_OK : GWI_FAIL(error, status, "%s", reason.message);
+}
 
-// Each chunk doubles the pool. One that has been trimmed keeps its slot numbers and has no objects.
-typedef struct chunk {
-    char *objects;
-    uint32_t first_slot, count;
-} chunk;
+static gw_status run_create_hook(gw_pool *pool, void *object)
+{
+    uint64_t start = gw_clock_ns();
+    pool->locked = true;
+    gw_status status = pool->desc.on_create(object, pool->desc.source.asset, pool->desc.user);
+    pool->locked = false;
+    pool->create_ns += gw_clock_ns() - start;
+    pool->create_count++;
+    return status;
+}
 
-// Kept apart from the objects, so that a release touches no cold memory and a stray write corrupts no list.
-typedef struct idle_slot {
-    void *object;
+// The new object's slot is held.
+static gw_status make(gw_pool *pool, bool wait, uint32_t *slot, gw_error *error)
+{
+    if (pool->objects >= pool->desc.max_count)
+        return GWI_FAIL(error, GW_ERROR_FULL, "the pool has its max_count of %zu objects", pool->desc.max_count);
+    pool->last_used_us = pool->now_us;
+    gw_status status = load_source(pool, wait, error);
+    if (status)
+        return status;
+    *slot = gwi_slabs_take(pool);
+    if (*slot == NO_SLOT)
+        return GWI_FAIL(error, GW_ERROR_MEMORY, "out of memory after %zu objects of %zu bytes", pool->objects,
+                        pool->desc.object_size);
+    void *object = slot_object(pool, *slot);
+    GWI_SHOW(object, pool->desc.object_size);
+    memset(object, 0, pool->desc.object_size); // which also takes the page fault now
+    status = pool->desc.on_create ? run_create_hook(pool, object) : GW_OK;
+    if (status) {
+        GWI_HIDE(object, pool->stride);
+        gwi_slabs_give_back(pool, *slot);
+        return GWI_FAIL(error, status == GW_PENDING ? GW_ERROR_STATE : status, "on_create failed: %s",
+                        gw_status_text(status));
+    }
+    pool->objects++;
+    set_fast_floor(pool);
+    return GW_OK;
+}
+
+static void run_destroy_hook(gw_pool *pool, uint32_t slot)
+{
+    void *object = slot_object(pool, slot);
+    if (pool->desc.on_destroy) {
+        GWI_SHOW(object, pool->desc.object_size);
+        pool->locked = true;
+        pool->desc.on_destroy(object, pool->desc.user);
+        pool->locked = false;
+    }
+    GWI_HIDE(object, pool->stride);
+    pool->objects--;
+    set_fast_floor(pool);
+}
+
+void gwi_pool_unmake(gw_pool *pool, uint32_t slot)
+{
+    run_destroy_hook(pool, slot);
+    gwi_slabs_give_back(pool, slot);
+}
+
+GWI_INLINE void push_idle(gw_pool *pool, void *object, uint32_t slot, bool resting)
+{
+    if (GWI_UNLIKELY(pool->desc.reuse_oldest &&
+                     pool->head.top == pool->idle + idle_capacity(pool, pool->slot_capacity))) {
+        size_t count = idle_count(pool);
+        pool->bottom = memmove(pool->idle, pool->bottom, count * sizeof *pool->idle);
+        pool->head.top = pool->bottom + count;
+    }
+    gwi_pool_entry *place = pool->head.top++;
+    if (resting) {
+        pool->resting++;
+    } else {
+        slot_set_phase(pool, slot, GWI_POOL_IDLE);
+        if (pool->resting)
+            *place = *(place - pool->resting);
+        place -= pool->resting;
+    }
+    *place = (gwi_pool_entry){object, pool->head.states + slot};
+    if (pool->keeps_notes) {
+        pool->notes[slot].time_us = pool->now_us;
+        pool->notes[slot].frame = pool->frame;
+    }
+    GWI_HIDE(object, pool->stride);
+}
+
+GWI_INLINE gwi_pool_entry pop_idle(gw_pool *pool)
+{
+    if (pool->desc.reuse_oldest)
+        return *pool->bottom++;
+    gwi_pool_entry *place = --pool->head.top - pool->resting, taken = *place;
+    if (pool->resting)
+        *place = *pool->head.top;
+    return taken;
+}
+
+gw_status gwi_pool_make_idle(gw_pool *pool, bool wait, gw_error *error)
+{
+    if (pool->locked)
+        return GWI_FAIL(error, GW_ERROR_STATE, "this hook must not use its own pool");
+    if (idle_count(pool) >= pool->desc.max_idle)
+        return GWI_FAIL(error, GW_ERROR_FULL, "the pool has its max_idle of %zu objects", pool->desc.max_idle);
     uint32_t slot;
-} idle_slot;
-
-struct gw_pool {
-    gw_pool_desc desc;
-    size_t stride;
-    gw_pool_stats stats;
-    idle_slot *idle;
-    uint32_t *generations; // odd while the slot is live
-    size_t idle_capacity, generation_capacity;
-    uint32_t slot_count, chunk_count;
-    chunk chunks[CHUNK_LIMIT];
-};
-
-static bool add_chunk(gw_pool *pool)
-{
-    size_t count = pool->slot_count ? pool->slot_count : pool->desc.initial_count;
-    count = count ? count : GWI_MAX(4096 / pool->stride, 1);
-    if (pool->chunk_count == CHUNK_LIMIT || count > SLOT_LIMIT - pool->slot_count || count > SIZE_MAX / pool->stride)
-        return false;
-    size_t total = pool->slot_count + count;
-    uint32_t *generations =
-        gwi_grow(&pool->desc.allocator, pool->generations, sizeof *generations, &pool->generation_capacity, total);
-    if (!generations)
-        return false;
-    pool->generations = generations;
-    idle_slot *idle = gwi_grow(&pool->desc.allocator, pool->idle, sizeof *idle, &pool->idle_capacity, total);
-    if (!idle)
-        return false;
-    pool->idle = idle;
-    pool->chunks[pool->chunk_count++] = (chunk){.first_slot = pool->slot_count, .count = (uint32_t)count};
-    while (pool->slot_count < total)
-        generations[pool->slot_count++] = 0;
-    return true;
+    gw_status status = make(pool, wait, &slot, error);
+    if (status == GW_OK)
+        push_idle(pool, slot_object(pool, slot), slot, false);
+    return status;
 }
 
-GWI_COLD static bool grow(gw_pool *pool)
+GWI_INLINE void *begin_life(gw_pool *pool, void *object, uint32_t slot)
 {
-    chunk *empty = pool->chunks;
-    while (empty < pool->chunks + pool->chunk_count && empty->objects)
-        empty++;
-    if (empty == pool->chunks + pool->chunk_count && !add_chunk(pool))
-        return false;
-    size_t bytes = empty->count * pool->stride;
-    empty->objects = gwi_allocate(&pool->desc.allocator, bytes);
-    if (!empty->objects)
-        return false;
-    GWI_POISON(empty->objects, bytes);
-    pool->stats.bytes += bytes;
-    for (uint32_t i = empty->count; i-- > 0;)
-        pool->idle[pool->stats.idle++] = (idle_slot){empty->objects + i * pool->stride, empty->first_slot + i};
-    return true;
+    slot_set_phase(pool, slot, GWI_POOL_LIVE);
+    if (pool->objects - idle_count(pool) > pool->peak) {
+        pool->peak++;
+        set_fast_floor(pool);
+    }
+    if (pool->keeps_notes)
+        pool->notes[slot].time_us = GWI_NEVER;
+    if (pool->desc.recycle_oldest) {
+        pool->notes[slot].older = pool->newest;
+        pool->notes[slot].newer = NO_SLOT;
+        *(pool->newest == NO_SLOT ? &pool->oldest : &pool->notes[pool->newest].newer) = slot;
+        pool->newest = slot;
+    }
+    GWI_SHOW(object, pool->desc.object_size);
+    if (pool->desc.template_object)
+        memcpy(object, pool->desc.template_object, pool->desc.template_size);
+    if (pool->desc.on_acquire)
+        pool->desc.on_acquire(object, pool->desc.user);
+    return object;
 }
 
-static void free_objects(gw_pool *pool, chunk *from)
+// Leaves the slot held. False if it has used its last generation: then it stays so, and its object is destroyed.
+GWI_INLINE bool end_life(gw_pool *pool, void *object, uint32_t slot)
 {
-    if (!from->objects)
-        return;
-    size_t bytes = from->count * pool->stride;
-    GWI_UNPOISON(from->objects, bytes);
-    gwi_release(&pool->desc.allocator, from->objects, bytes);
-    from->objects = NULL;
-    pool->stats.bytes -= bytes;
+    bool worn_out = pool->head.states[slot] == LAST_LIVE_STATE;
+    pool->head.states[slot] += (worn_out ? 0U : GWI_POOL_GENERATION) + GWI_POOL_HELD - GWI_POOL_LIVE;
+    pool->last_used_us = pool->now_us;
+    if (pool->desc.recycle_oldest) {
+        slot_notes notes = pool->notes[slot];
+        *(notes.older == NO_SLOT ? &pool->oldest : &pool->notes[notes.older].newer) = notes.newer;
+        *(notes.newer == NO_SLOT ? &pool->newest : &pool->notes[notes.newer].older) = notes.older;
+    }
+    if (pool->desc.on_release)
+        pool->desc.on_release(object, pool->desc.user);
+    if (GWI_UNLIKELY(worn_out))
+        run_destroy_hook(pool, slot);
+    return !worn_out;
 }
 
-gw_pool *gw_pool_create_sized(size_t desc_size, const gw_pool_desc *desc, gw_error *error)
+static void *acquire_after_miss(gw_pool *pool, gw_error *error)
 {
-    gw_pool_desc settings;
-    if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error))
-        return NULL;
-    if (settings.object_size == 0 || settings.object_size > SIZE_MAX / 2) {
-        gwi_error_set(error, GW_ERROR_ARGUMENT, "object_size is %zu; set it to sizeof the object",
-                      settings.object_size);
+    pool->misses++;
+    if (pool->objects >= pool->desc.max_count && pool->oldest != NO_SLOT) {
+        uint32_t oldest = pool->oldest;
+        void *object = slot_object(pool, oldest);
+        if (end_life(pool, object, oldest))
+            return begin_life(pool, object, oldest);
+    }
+    uint32_t slot;
+    return make(pool, true, &slot, error) ? NULL : begin_life(pool, slot_object(pool, slot), slot);
+}
+
+void *gw_pool_try_acquire(gw_pool *pool, gw_error *error)
+{
+    if (GWI_UNLIKELY(pool->locked)) {
+        gwi_error_set(error, GW_ERROR_STATE, "this hook must not use its own pool");
         return NULL;
     }
-    gw_pool *pool = gwi_create(&settings.allocator, sizeof *pool, error);
-    if (!pool)
-        return NULL;
-    pool->desc = settings;
-    size_t alignment = settings.object_size > 8 ? 16 : 8;
-    pool->stride = (settings.object_size + alignment - 1) / alignment * alignment;
-    if (settings.initial_count && !grow(pool)) {
-        gwi_error_set(error, GW_ERROR_MEMORY, "out of memory for %zu objects of %zu bytes", settings.initial_count,
-                      settings.object_size);
-        gw_pool_destroy(pool);
-        return NULL;
-    }
-    return pool;
-}
-
-void gw_pool_destroy(gw_pool *pool)
-{
-    if (!pool)
-        return;
-    for (uint32_t i = 0; i < pool->chunk_count; i++)
-        free_objects(pool, &pool->chunks[i]);
-    gwi_release(&pool->desc.allocator, pool->idle, pool->idle_capacity * sizeof *pool->idle);
-    gwi_release(&pool->desc.allocator, pool->generations, pool->generation_capacity * sizeof *pool->generations);
-    gwi_release(&pool->desc.allocator, pool, sizeof *pool);
+    if (GWI_UNLIKELY(idle_count(pool) == pool->resting))
+        return acquire_after_miss(pool, error);
+    gwi_pool_entry taken = pop_idle(pool);
+    return begin_life(pool, taken.object, entry_slot(pool, taken));
 }
 
 void *gw_pool_acquire(gw_pool *pool)
 {
-    if (GWI_UNLIKELY(pool->stats.idle == 0)) {
-        pool->stats.misses++;
-        if (!grow(pool))
-            return NULL;
-    }
-    idle_slot taken = pool->idle[--pool->stats.idle];
-    pool->generations[taken.slot]++;
-    pool->stats.live++;
-    pool->stats.peak = GWI_MAX(pool->stats.peak, pool->stats.live);
-    GWI_UNPOISON(taken.object, pool->desc.object_size);
-    return taken.object;
+    return gwi_pool_acquire_inline(pool);
 }
 
-// Goes by the address alone, so a foreign pointer is never read.
-static bool find_slot(const gw_pool *pool, const void *object, uint32_t *slot)
+static gw_status release(gw_pool *pool, void *object, uint32_t slot)
 {
-    for (uint32_t i = pool->chunk_count; i-- > 0;) {
-        const chunk *in = &pool->chunks[i];
-        size_t offset = (uintptr_t)object - (uintptr_t)in->objects;
-        if (in->objects && offset < in->count * pool->stride) {
-            *slot = in->first_slot + (uint32_t)(offset / pool->stride);
-            return offset % pool->stride == 0;
-        }
-    }
-    return false;
+    if (slot_phase(pool, slot) != GWI_POOL_LIVE)
+        return GW_ERROR_STALE;
+    if (pool->locked)
+        return GW_ERROR_STATE;
+    if (!end_life(pool, object, slot))
+        return GW_OK;
+    if (idle_count(pool) < pool->desc.max_idle || pool->desc.reuse_next_frame)
+        push_idle(pool, object, slot, pool->desc.reuse_next_frame);
+    else
+        gwi_pool_unmake(pool, slot);
+    return GW_OK;
 }
 
 gw_status gw_pool_release(gw_pool *pool, void *object)
 {
-    uint32_t slot;
-    if (!find_slot(pool, object, &slot))
+    uint32_t slot = gwi_lookup_find(pool, object);
+    return slot == NO_SLOT ? GW_ERROR_ARGUMENT : release(pool, object, slot);
+}
+
+gw_status gwi_pool_release_slot(gw_pool *pool, uint32_t slot)
+{
+    return release(pool, slot_object(pool, slot), slot);
+}
+
+gw_status gw_pool_release_after(gw_pool *pool, void *object, uint32_t delay_ms)
+{
+    uint32_t slot = gwi_lookup_find(pool, object);
+    if (slot == NO_SLOT)
         return GW_ERROR_ARGUMENT;
-    if (pool->generations[slot] % 2 == 0)
+    if (slot_phase(pool, slot) != GWI_POOL_LIVE)
         return GW_ERROR_STALE;
-    pool->generations[slot]++;
-    pool->idle[pool->stats.idle++] = (idle_slot){object, slot};
-    pool->stats.live--;
-    GWI_POISON(object, pool->stride);
+    if (!gwi_slabs_keep_notes(pool))
+        return GW_ERROR_MEMORY;
+    pool->notes[slot].time_us = pool->now_us + delay_ms * UINT64_C(1000);
+    pool->next_release_us = GWI_MIN(pool->next_release_us, pool->notes[slot].time_us);
     return GW_OK;
 }
 
 gw_handle gw_pool_handle(const gw_pool *pool, const void *object)
 {
-    uint32_t slot;
-    if (!find_slot(pool, object, &slot) || pool->generations[slot] % 2 == 0)
+    uint32_t slot = gwi_lookup_find(pool, object);
+    if (slot == NO_SLOT || slot_phase(pool, slot) != GWI_POOL_LIVE)
         return 0;
-    return (gw_handle)pool->generations[slot] << 32 | slot;
-}
-
-static const chunk *chunk_of(const gw_pool *pool, uint32_t slot)
-{
-    const chunk *in = &pool->chunks[pool->chunk_count - 1];
-    while (slot < in->first_slot)
-        in--;
-    return in;
+    return (gw_handle)pool->head.states[slot] << 32 | slot;
 }
 
 void *gw_pool_get(const gw_pool *pool, gw_handle handle)
 {
-    uint32_t slot = (uint32_t)handle, generation = (uint32_t)(handle >> 32);
-    if (slot >= pool->slot_count || generation % 2 == 0 || pool->generations[slot] != generation)
+    uint32_t slot = (uint32_t)handle, state = (uint32_t)(handle >> 32);
+    if (slot >= pool->slot_count || pool->head.states[slot] != state || (state & GWI_POOL_PHASE) != GWI_POOL_LIVE)
         return NULL;
-    const chunk *in = chunk_of(pool, slot);
-    return in->objects + (slot - in->first_slot) * pool->stride;
+    return slot_object(pool, slot);
 }
 
 gw_status gw_pool_release_handle(gw_pool *pool, gw_handle handle)
 {
     void *object = gw_pool_get(pool, handle);
-    return object ? gw_pool_release(pool, object) : GW_ERROR_STALE;
+    return object ? release(pool, object, (uint32_t)handle) : GW_ERROR_STALE;
 }
 
-void gw_pool_trim(gw_pool *pool)
+void *gw_pool_next(const gw_pool *pool, size_t *cursor)
 {
-    for (uint32_t i = pool->desc.initial_count ? 1 : 0; i < pool->chunk_count; i++) {
-        chunk *in = &pool->chunks[i];
-        uint32_t live = 0;
-        for (uint32_t k = 0; k < in->count; k++)
-            live |= pool->generations[in->first_slot + k] % 2;
-        if (!live)
-            free_objects(pool, in);
+    for (size_t slot = *cursor; slot < pool->slot_count; slot++) {
+        if (slot_phase(pool, slot) == GWI_POOL_LIVE) {
+            *cursor = slot + 1;
+            return slot_object(pool, slot);
+        }
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < pool->stats.idle; i++)
-        if (chunk_of(pool, pool->idle[i].slot)->objects)
-            pool->idle[kept++] = pool->idle[i];
-    pool->stats.idle = kept;
-}
-
-gw_pool_stats gw_pool_get_stats(const gw_pool *pool)
-{
-    return pool->stats;
+    return NULL;
 }

@@ -42,6 +42,9 @@ extern "C" {
     X(GW_ERROR_NULL, 45, "the cell is empty")                                   \
     X(GW_ERROR_SCHEMA, 46, "the tables have another schema")                    \
     X(GW_ERROR_DATA, 47, "the source tables have errors")                       \
+    X(GW_PENDING, 60, "the work is not finished yet")                           \
+    X(GW_ERROR_PAYLOAD, 61, "the event's payload has another size or type")     \
+    X(GW_ERROR_CYCLE, 62, "something depends on itself")                        \
     X(GW_ERROR_NOT_CONNECTED, 20, "there is no connection")                     \
     X(GW_ERROR_RESOLVE, 21, "the host name did not resolve")                    \
     X(GW_ERROR_REFUSED, 22, "nothing listens at the address")                   \

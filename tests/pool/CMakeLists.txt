@@ -1,2 +1,6 @@
 gamewire_test(buffers LINK gamewire::pool)
 gamewire_test(objects LINK gamewire::pool)
+gamewire_test(frames LINK gamewire::pool)
+gamewire_test(model LINK gamewire::pool)
+gamewire_test(named LINK gamewire::pool)
+gamewire_script_test(sanitizer)

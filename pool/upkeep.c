@@ -1,0 +1,176 @@
+// What happens to many objects at once: the frame's update, filling and shrinking.
+#include "pool/internal.h"
+
+void gw_pool_release_all(gw_pool *pool)
+{
+    for (uint32_t slot = 0; slot < pool->slot_count; slot++)
+        if (slot_phase(pool, slot) == GWI_POOL_LIVE)
+            gwi_pool_release_slot(pool, slot);
+}
+
+static void release_due(gw_pool *pool)
+{
+    if (pool->next_release_us > pool->now_us)
+        return;
+    pool->next_release_us = GWI_NEVER;
+    for (uint32_t slot = 0; slot < pool->slot_count; slot++) {
+        if (slot_phase(pool, slot) != GWI_POOL_LIVE)
+            continue;
+        if (pool->notes[slot].time_us <= pool->now_us)
+            gwi_pool_release_slot(pool, slot);
+        else
+            pool->next_release_us = GWI_MIN(pool->next_release_us, pool->notes[slot].time_us);
+    }
+}
+
+static void end_rest(gw_pool *pool)
+{
+    for (; pool->resting; pool->resting--)
+        slot_set_phase(pool, entry_slot(pool, *(pool->head.top - pool->resting)), GWI_POOL_IDLE);
+}
+
+// Takes destroyed objects off the idle list, and frees the slabs that they emptied.
+static void sweep(gw_pool *pool)
+{
+    gwi_pool_entry *kept = pool->bottom;
+    for (const gwi_pool_entry *entry = pool->bottom; entry < pool->head.top; entry++)
+        if ((*entry->state & GWI_POOL_PHASE) != GWI_POOL_BLANK)
+            *kept++ = *entry;
+    pool->head.top = kept;
+    gwi_slabs_free_empty(pool);
+}
+
+static bool is_too_old(const gw_pool *pool, uint32_t slot)
+{
+    const gw_pool_desc *desc = &pool->desc;
+    const slot_notes *notes = &pool->notes[slot];
+    return (desc->expire_after_ms && pool->now_us - notes->time_us >= desc->expire_after_ms * UINT64_C(1000)) ||
+           (desc->expire_after_frames && pool->frame - notes->frame >= desc->expire_after_frames);
+}
+
+static bool is_unwanted(gw_pool *pool, const void *object)
+{
+    GWI_SHOW(object, pool->desc.object_size);
+    pool->locked = true;
+    bool unwanted = pool->desc.should_expire(object, pool->desc.user);
+    pool->locked = false;
+    GWI_HIDE(object, pool->stride);
+    return unwanted;
+}
+
+// Age never takes a pool below the sizes that it was asked to keep. The game's own condition does.
+static void expire(gw_pool *pool)
+{
+    const gw_pool_desc *desc = &pool->desc;
+    size_t idle = idle_count(pool);
+    for (const gwi_pool_entry *entry = pool->bottom; entry < pool->head.top - pool->resting; entry++) {
+        uint32_t slot = entry_slot(pool, *entry);
+        bool spare = idle > desc->min_idle && pool->objects > desc->initial_count;
+        if (idle > desc->max_idle || (spare && is_too_old(pool, slot)) ||
+            (desc->should_expire && is_unwanted(pool, entry->object))) {
+            gwi_pool_unmake(pool, slot);
+            idle--;
+        } else if (!desc->should_expire) {
+            break; // the rest are younger
+        }
+    }
+    if (idle < idle_count(pool) || pool->has_empty_slab)
+        sweep(pool);
+}
+
+static bool is_unused(const gw_pool *pool)
+{
+    return pool->desc.unload_after_ms && pool->objects == idle_count(pool) &&
+           pool->now_us - pool->last_used_us >= pool->desc.unload_after_ms * UINT64_C(1000);
+}
+
+static void refill(gw_pool *pool)
+{
+    // A pool that has unloaded waits for its next user, and refilling is not a use.
+    if (!pool->objects && (pool->desc.unload_after_ms || pool->desc.source.load) && pool->source_status != GW_OK)
+        return;
+    uint64_t last_used_us = pool->last_used_us;
+    for (size_t made = 0; made < pool->desc.refill_per_frame && idle_count(pool) < pool->desc.min_idle; made++)
+        if (gwi_pool_make_idle(pool, false, NULL))
+            break;
+    pool->last_used_us = last_used_us;
+}
+
+void gw_pool_update(gw_pool *pool, uint32_t elapsed_us)
+{
+    if (pool->locked)
+        return;
+    pool->now_us += elapsed_us;
+    pool->frame++;
+    end_rest(pool);
+    release_due(pool); // these belong to the new frame, and rest through it
+    if (pool->keeps_notes)
+        expire(pool);
+    if (is_unused(pool))
+        gw_pool_shrink(pool, 0);
+    else
+        refill(pool);
+}
+
+gw_status gw_pool_fill(gw_pool *pool, size_t count, gw_error *error)
+{
+    gw_status status = GW_OK;
+    while (status == GW_OK && pool->objects < count)
+        status = gwi_pool_make_idle(pool, true, error);
+    return status;
+}
+
+static void unload_source(gw_pool *pool)
+{
+    gw_pool_source *source = &pool->desc.source;
+    if (pool->source_status == GW_ERROR_STATE)
+        return;
+    pool->source_status = GW_ERROR_STATE;
+    if (source->unload)
+        source->unload(source);
+    source->asset = NULL;
+}
+
+void gw_pool_shrink(gw_pool *pool, size_t count)
+{
+    if (pool->locked)
+        return;
+    for (size_t slot = pool->slot_count; slot-- > 0 && pool->objects > count;)
+        if (slot_phase(pool, slot) == GWI_POOL_IDLE)
+            gwi_pool_unmake(pool, (uint32_t)slot);
+    sweep(pool);
+    if (!pool->objects)
+        unload_source(pool);
+}
+
+void gw_pool_trim(gw_pool *pool)
+{
+    gw_pool_shrink(pool, pool->desc.initial_count);
+}
+
+void gw_pool_clear(gw_pool *pool)
+{
+    if (pool->locked)
+        return;
+    // Release hooks may acquire. A few rounds end any sane chain of that.
+    for (int round = 0; round < 64 && pool->objects > idle_count(pool); round++)
+        gw_pool_release_all(pool);
+    end_rest(pool);
+    gw_pool_shrink(pool, 0);
+}
+
+gw_pool_stats gw_pool_get_stats(const gw_pool *pool)
+{
+    return (gw_pool_stats){.live = pool->objects - idle_count(pool),
+                           .idle = idle_count(pool),
+                           .peak = pool->peak,
+                           .misses = pool->misses,
+                           .bytes = gwi_slabs_in_memory(pool) * gwi_slabs_bytes(pool)};
+}
+
+void gw_pool_reset_stats(gw_pool *pool)
+{
+    pool->peak = pool->objects - idle_count(pool);
+    pool->misses = 0;
+    set_fast_floor(pool);
+}

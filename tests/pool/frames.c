@@ -1,0 +1,150 @@
+// What gw_pool_update does.
+#include "tests/pool/census.h"
+
+enum {
+    FRAME_US = 10000,
+};
+
+static void run_frames(gw_pool *pool, int frames)
+{
+    while (frames--)
+        gw_pool_update(pool, FRAME_US);
+}
+
+TEST(an_object_released_in_this_frame_rests_until_the_next)
+{
+    census counts = {0};
+    gw_pool *pool = counted_pool(&counts, (gw_pool_desc){.reuse_next_frame = true, .max_count = 2});
+    thing *first = gw_pool_acquire(pool);
+    assert_ok(gw_pool_release(pool, first));
+    gw_pool_trim(pool);
+    assert_ptr_not_equal(gw_pool_acquire(pool), first);
+    assert_null(gw_pool_acquire(pool));
+    run_frames(pool, 1);
+    assert_ptr_equal(gw_pool_acquire(pool), first);
+    gw_pool_destroy(pool);
+}
+
+TEST(a_delayed_release_comes_on_time_and_never_hits_the_next_owner)
+{
+    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8}, NULL);
+    void *soon = gw_pool_acquire(pool), *reused = gw_pool_acquire(pool), *put_off = gw_pool_acquire(pool);
+    assert_ok(gw_pool_release_after(pool, soon, 30));
+    assert_ok(gw_pool_release_after(pool, reused, 30));
+    assert_ok(gw_pool_release_after(pool, put_off, 10));
+    assert_ok(gw_pool_release_after(pool, put_off, 50));
+    assert_ok(gw_pool_release(pool, reused));
+    assert_status(gw_pool_release_after(pool, reused, 1), GW_ERROR_STALE);
+    assert_ptr_equal(gw_pool_acquire(pool), reused);
+    run_frames(pool, 2);
+    assert_counts(pool, 3, 0);
+    run_frames(pool, 1);
+    assert_true(!gw_pool_handle(pool, soon) && gw_pool_handle(pool, put_off));
+    run_frames(pool, 2);
+    assert_counts(pool, 1, 2);
+    assert_true(gw_pool_handle(pool, reused));
+    gw_pool_destroy(pool);
+}
+
+TEST(idle_objects_expire_by_time_or_frames_while_others_are_live)
+{
+    const gw_pool_desc descs[] = {{.expire_after_ms = 50, .initial_count = 2},
+                                  {.expire_after_frames = 5, .initial_count = 2}};
+    for (size_t i = 0; i < GWI_COUNT(descs); i++) {
+        census counts = {0};
+        gw_pool *pool = counted_pool(&counts, descs[i]);
+        thing *objects[4];
+        for (size_t k = 0; k < 4; k++)
+            objects[k] = gw_pool_acquire(pool);
+        assert_ok(gw_pool_release(pool, objects[0]));
+        run_frames(pool, 2);
+        assert_ok(gw_pool_release(pool, objects[1]));
+        assert_ok(gw_pool_release(pool, objects[2]));
+        run_frames(pool, 2);
+        assert_counts(pool, 1, 3);
+        run_frames(pool, 1);
+        assert_counts(pool, 1, 2);
+        run_frames(pool, 100);
+        assert_counts(pool, 1, 1);
+        gw_pool_destroy(pool);
+    }
+}
+
+static bool is_even(const void *object, void *user)
+{
+    (void)user;
+    return ((const thing *)object)->serial % 2 == 0;
+}
+
+TEST(a_condition_expires_only_idle_objects)
+{
+    census counts = {0};
+    gw_pool *pool = counted_pool(&counts, (gw_pool_desc){.initial_count = 6, .should_expire = is_even});
+    assert_int_equal(((thing *)gw_pool_acquire(pool))->serial, 6);
+    run_frames(pool, 1);
+    assert_counts(pool, 1, 3);
+    assert_int_equal(((thing *)gw_pool_acquire(pool))->serial, 5);
+    gw_pool_destroy(pool);
+}
+
+TEST(a_pool_refills_a_few_objects_in_each_frame)
+{
+    census counts = {0};
+    gw_pool *pool =
+        counted_pool(&counts, (gw_pool_desc){.min_idle = 5, .refill_per_frame = 2, .expire_after_frames = 1});
+    for (size_t frame = 1; frame < 6; frame++) {
+        run_frames(pool, 1);
+        assert_counts(pool, 0, GWI_MIN(2 * frame, 5));
+    }
+    assert_int_equal(counts.created, 5);
+    gw_pool_destroy(pool);
+}
+
+static gw_status count_load(gw_pool_source *source, bool wait, gw_error *error)
+{
+    (void)error;
+    assert_true(wait);
+    assert_string_equal(source->key, "spark");
+    ++*(int *)source->user;
+    return GW_OK;
+}
+
+static void count_unload(gw_pool_source *source)
+{
+    --*(int *)source->user;
+}
+
+TEST(a_pool_that_stays_idle_unloads_and_loads_again_when_used)
+{
+    census counts = {0};
+    int loaded = 0;
+    gw_pool *pool = counted_pool(&counts, (gw_pool_desc){.initial_count = 3,
+                                                         .min_idle = 1,
+                                                         .unload_after_ms = 100,
+                                                         .source = {count_load, count_unload, "spark", &loaded}});
+    run_frames(pool, 9);
+    assert_ok(gw_pool_release(pool, gw_pool_acquire(pool)));
+    run_frames(pool, 9);
+    assert_int_equal(loaded, 1);
+    run_frames(pool, 5);
+    assert_true(loaded == 0 && counts.destroyed == 3 && gw_pool_get_stats(pool).bytes == 0);
+    assert_non_null(gw_pool_acquire(pool));
+    run_frames(pool, 100);
+    assert_int_equal(loaded, 1);
+    assert_counts(pool, 1, 1);
+    gw_pool_destroy(pool);
+    assert_int_equal(loaded, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_object_released_in_this_frame_rests_until_the_next),
+        cmocka_unit_test(a_delayed_release_comes_on_time_and_never_hits_the_next_owner),
+        cmocka_unit_test(idle_objects_expire_by_time_or_frames_while_others_are_live),
+        cmocka_unit_test(a_condition_expires_only_idle_objects),
+        cmocka_unit_test(a_pool_refills_a_few_objects_in_each_frame),
+        cmocka_unit_test(a_pool_that_stays_idle_unloads_and_loads_again_when_used),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,157 @@
+// Random lives of a pool, checked against a plain model of it.
+#include "tests/pool/census.h"
+
+#include "pool/internal.h"
+
+enum {
+    MOST = 1500,
+};
+
+typedef struct model {
+    gw_pool *pool;
+    gw_pool_desc desc;
+    void *live[MOST]; // oldest first
+    gw_handle handles[MOST], stale[64];
+    void *idle[2 * MOST]; // longest idle first
+    size_t live_count, idle_count, resting, peak;
+    uint64_t seed;
+} model;
+
+static void forget_live(model *it, size_t i)
+{
+    it->stale[random_below(&it->seed, GWI_COUNT(it->stale))] = it->handles[i];
+    it->live_count--;
+    memmove(it->live + i, it->live + i + 1, (it->live_count - i) * sizeof(void *));
+    memmove(it->handles + i, it->handles + i + 1, (it->live_count - i) * sizeof(gw_handle));
+}
+
+static void acquire_one(model *it)
+{
+    gw_pool_stats before = gw_pool_get_stats(it->pool);
+    void *object = it->live_count % 2 ? gwi_pool_acquire_inline(it->pool) : gw_pool_acquire(it->pool);
+    if (before.idle > it->resting) {
+        size_t i = it->desc.reuse_oldest ? 0 : it->idle_count - it->resting - 1;
+        // Objects that rested together come back in no promised order.
+        if (!it->desc.reuse_next_frame) {
+            assert_ptr_equal(object, it->idle[i]);
+            memmove(it->idle + i, it->idle + i + 1, (--it->idle_count - i) * sizeof(void *));
+        }
+        for (size_t k = 1; k <= it->resting; k++)
+            assert_ptr_not_equal(object, it->idle[it->idle_count - k]);
+    } else if (it->desc.max_count && before.live + before.idle == it->desc.max_count) {
+        assert_ptr_equal(object, it->desc.recycle_oldest && it->live_count ? it->live[0] : NULL);
+        if (!object)
+            return;
+        forget_live(it, 0);
+    }
+    assert_non_null(object);
+    it->handles[it->live_count] = gw_pool_handle(it->pool, object);
+    it->live[it->live_count++] = object;
+    it->peak = GWI_MAX(it->peak, it->live_count);
+}
+
+static void release_one(model *it)
+{
+    size_t i = random_below(&it->seed, 2) ? it->live_count - 1 : random_below(&it->seed, it->live_count);
+    size_t idle = gw_pool_get_stats(it->pool).idle;
+    void *object = it->live[i];
+    assert_ptr_equal(gw_pool_get(it->pool, it->handles[i]), object);
+    assert_ok(i % 4 ? gwi_pool_release_inline(it->pool, object) : gw_pool_release_handle(it->pool, it->handles[i]));
+    assert_status(gwi_pool_release_inline(it->pool, object), GW_ERROR_STALE);
+    forget_live(it, i);
+    bool kept = it->desc.reuse_next_frame || !it->desc.max_idle || idle < it->desc.max_idle;
+    assert_int_equal(gw_pool_get_stats(it->pool).idle, idle + kept);
+    if (kept)
+        it->idle[it->idle_count++] = object;
+    it->resting += it->desc.reuse_next_frame;
+}
+
+static void step(model *it, size_t growth)
+{
+    size_t choice = random_below(&it->seed, 1000);
+    if (choice == 0) {
+        gw_pool_shrink(it->pool, 0);
+        assert_int_equal(gw_pool_get_stats(it->pool).idle, it->resting);
+        it->idle_count = it->resting ? it->idle_count : 0;
+    } else if (choice < 20) {
+        gw_pool_update(it->pool, 1000);
+        assert_true(!it->desc.max_idle || gw_pool_get_stats(it->pool).idle <= it->desc.max_idle);
+        it->idle_count = it->desc.reuse_next_frame ? 0 : it->idle_count;
+        it->resting = 0;
+    } else if (choice < growth && it->live_count < MOST) {
+        acquire_one(it);
+    } else if (it->live_count) {
+        release_one(it);
+    }
+    assert_null(gw_pool_get(it->pool, it->stale[choice % GWI_COUNT(it->stale)]));
+    assert_int_equal(gw_pool_get_stats(it->pool).live, it->live_count);
+    assert_int_equal(gw_pool_get_stats(it->pool).peak, it->peak);
+}
+
+TEST(every_mix_of_settings_agrees_with_the_model)
+{
+    static const size_t sizes[] = {12, 48, 1000, 5000};
+    static model it;
+    for (unsigned mix = 0; mix < 128; mix++) {
+        test_heap heap = {0};
+        census counts = {0};
+        gw_pool_desc desc = {.object_size = sizes[mix >> 5],
+                             .max_count = mix & 3 ? 300 : 0,
+                             .recycle_oldest = (mix & 3) == 2,
+                             .max_idle = (mix & 3) == 3 ? 20 : 0,
+                             .reuse_oldest = mix & 4,
+                             .reuse_next_frame = mix & 8,
+                             .allocator = test_allocator(&heap)};
+        it = (model){.desc = mix & 16 ? counted(&counts, desc) : desc, .seed = mix};
+        it.pool = gw_pool_create(&it.desc, NULL);
+        for (int i = 0; i < 12000; i++)
+            step(&it, i / 2000 % 2 ? 250 : 750);
+        gw_pool_destroy(it.pool);
+        assert_true(heap.live_bytes == 0 && counts.created == counts.destroyed && counts.acquired == counts.released);
+    }
+}
+
+TEST(a_pool_sized_at_once_agrees_with_the_model_as_it_outgrows_that_and_shrinks)
+{
+    static model it;
+    for (size_t initial = 1; initial < 2000; initial += 299) {
+        test_heap heap = {0};
+        it = (model){.desc = {.object_size = 48, .initial_count = initial, .allocator = test_allocator(&heap)},
+                     .seed = initial};
+        it.pool = gw_pool_create(&it.desc, NULL);
+        char *object = gwi_pool_acquire_inline(it.pool);
+        for (int inside = 1; inside < 48; inside++)
+            assert_true(gwi_pool_release_inline(it.pool, object + inside) == GW_ERROR_ARGUMENT);
+        assert_ok(gwi_pool_release_inline(it.pool, object));
+        gw_pool_clear(it.pool);
+        gw_pool_reset_stats(it.pool);
+        for (int i = 0; i < 20000; i++)
+            step(&it, i / 2500 % 2 ? 200 : 800);
+        gw_pool_destroy(it.pool);
+        assert_int_equal(heap.live_bytes, 0);
+    }
+}
+
+TEST(a_slot_that_runs_out_of_generations_is_retired_so_no_handle_repeats)
+{
+    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8, .initial_count = 1}, NULL);
+    pool->head.states[0] = LAST_LIVE_STATE - GWI_POOL_LIVE - GWI_POOL_GENERATION;
+    void *worn = gwi_pool_acquire_inline(pool);
+    assert_ok(gwi_pool_release_inline(pool, worn));
+    assert_ptr_equal(gwi_pool_acquire_inline(pool), worn);
+    assert_ok(gwi_pool_release_inline(pool, worn));
+    assert_status(gwi_pool_release_inline(pool, worn), GW_ERROR_STALE);
+    gw_pool_clear(pool);
+    assert_ptr_not_equal(gwi_pool_acquire_inline(pool), worn);
+    gw_pool_destroy(pool);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_mix_of_settings_agrees_with_the_model),
+        cmocka_unit_test(a_pool_sized_at_once_agrees_with_the_model_as_it_outgrows_that_and_shrinks),
+        cmocka_unit_test(a_slot_that_runs_out_of_generations_is_retired_so_no_handle_repeats),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
