@@ -1,0 +1,112 @@
+// A bundle: a zip file with a manifest, and perhaps parts in files beside it.
+#include "game/assets/archive.h"
+#include "game/assets/package.h"
+
+#include <string.h>
+
+static gwi_archive *add_archive(gwi_package *package, const char *path)
+{
+    gwi_archive *archive = path ? gwi_package_take(package, sizeof *archive) : NULL;
+    if (!archive)
+        return NULL;
+    *archive = (gwi_archive){.path = path, .next = package->archives};
+    gwi_mutex_init(&archive->mutex);
+    return package->archives = archive;
+}
+
+static const char *path_beside(gwi_package *package, const char *name)
+{
+    const char *slash = strrchr(package->path, '/');
+    size_t folder = slash ? (size_t)(slash + 1 - package->path) : 0, size = strlen(name) + 1;
+    char *path = gwi_package_take(package, folder + size);
+    if (path) {
+        memcpy(path, package->path, folder);
+        memcpy(path + folder, name, size);
+    }
+    return path;
+}
+
+static gw_status assign_archives(gwi_package *package, gwi_archive *own, gw_error *error)
+{
+    gwi_name_map parts = {0};
+    gw_status status = GW_OK;
+    for (gwi_entry *entry = package->first; entry && status == GW_OK; entry = entry->next) {
+        entry->archive = entry->part ? gwi_name_map_get(&parts, entry->part) : own;
+        if (entry->part && own->memory)
+            status = GWI_FAIL(error, GW_ERROR_UNSUPPORTED,
+                              "a bundle in memory cannot have parts, such as %s; mount each part instead", entry->part);
+        else if (!entry->archive && (!(entry->archive = add_archive(package, path_beside(package, entry->part))) ||
+                                     !gwi_name_map_add(&parts, &package->allocator, entry->part, entry->archive)))
+            status = GWI_FAIL_MEMORY(error);
+        else
+            entry->archive->asset_count++;
+    }
+    gwi_name_map_free(&parts, &package->allocator);
+    return status;
+}
+
+gw_status gwi_bundle_open(gwi_package *package, gwi_disk_file *file, const void *bytes, size_t size, gw_error *error)
+{
+    gwi_archive *archive = add_archive(package, package->path);
+    if (!archive) {
+        if (file)
+            gwi_disk_close(file);
+        return GWI_FAIL_MEMORY(error);
+    }
+    archive->memory = bytes;
+    archive->file = file ? *file : (gwi_disk_file){.size = size};
+    archive->users = 1; // it stays open
+    gwi_extent extent;
+    gw_status status = gwi_archive_open(archive, &package->allocator, error);
+    if (status == GW_OK)
+        status = gwi_archive_locate(archive, GWI_MANIFEST_NAME, &extent, error);
+    if (status == GW_OK)
+        status = gwi_archive_extract(archive, GWI_MANIFEST_NAME, &extent, GWI_MAX_MANIFEST_BYTES, &package->allocator,
+                                     &package->text, error);
+    if (status == GW_OK)
+        status = gwi_manifest_read(package, error);
+    return status ? status : assign_archives(package, archive, error);
+}
+
+// A part is opened when it is first needed, so it may be downloaded after the mount.
+static gw_status locate(const gwi_entry *entry, gwi_extent *extent, gw_error *error)
+{
+    gwi_archive *archive = entry->archive;
+    gw_status status = GW_OK;
+    if (!archive->zip && (status = gwi_disk_open(&archive->file, archive->path, error)) == GW_OK)
+        status = gwi_archive_open(archive, &entry->package->allocator, error);
+    if (status == GW_OK)
+        status = gwi_archive_locate(archive, entry->key, extent, error);
+    if (status == GW_OK && (extent->size != entry->size || extent->crc != entry->crc))
+        return GWI_FAIL(error, GW_ERROR_CORRUPT,
+                        "%s is damaged or from another build: %s is not what the manifest says", archive->path,
+                        entry->key);
+    return status;
+}
+
+gw_status gwi_bundle_read(const gwi_entry *entry, size_t limit, gwi_contents *contents, gw_error *error)
+{
+    gwi_archive *archive = entry->archive;
+    gwi_extent extent;
+    gwi_lock(&archive->mutex);
+    archive->users++;
+    gw_status status = locate(entry, &extent, error);
+    gwi_unlock(&archive->mutex);
+    if (status == GW_OK)
+        status = gwi_archive_extract(archive, entry->key, &extent, limit, &entry->package->allocator, contents, error);
+    // Assets packed apart could use up the process's descriptors, and a bad part may be replaced.
+    gwi_lock(&archive->mutex);
+    if (--archive->users == 0 && archive->zip && (archive->asset_count == 1 || status))
+        gwi_archive_close(archive, &entry->package->allocator);
+    gwi_unlock(&archive->mutex);
+    return status;
+}
+
+void gwi_bundle_close(gwi_package *package)
+{
+    for (gwi_archive *archive = package->archives; archive; archive = archive->next) {
+        if (archive->zip)
+            gwi_archive_close(archive, &package->allocator);
+        gwi_mutex_destroy(&archive->mutex);
+    }
+}

@@ -1,0 +1,164 @@
+// Who holds a loaded asset: the loader itself, scopes, and pools.
+#include "game/assets/loader.h"
+
+static scope_hold *find_hold(load *asset, const gw_assets *scope)
+{
+    scope_hold *hold = &asset->holds;
+    while (hold && hold->scope != scope)
+        hold = hold->next;
+    return hold;
+}
+
+gw_status gwi_hold(gw_assets *scope, load *asset, gw_error *error)
+{
+    scope_hold *hold = find_hold(asset, scope);
+    if (GWI_UNLIKELY(!hold)) {
+        hold = gw_pool_acquire(scope->loader->holds);
+        if (!hold)
+            return GWI_FAIL_MEMORY(error);
+        *hold = (scope_hold){scope, 0, asset->holds.next};
+        asset->holds.next = hold;
+    }
+    hold->count++;
+    asset->references++;
+    gwi_list_remove(&asset->cooling);
+    return GW_OK;
+}
+
+static void let_go(loader *from, load *asset)
+{
+    asset->unload_us = from->now_us + from->desc.release_delay_ms * UINT64_C(1000);
+    gwi_load_drop(from, asset);
+}
+
+gw_status gwi_unhold(gw_assets *scope, load *asset)
+{
+    scope_hold *hold = asset ? find_hold(asset, scope) : NULL;
+    if (!hold || !hold->count)
+        return GW_ERROR_STATE;
+    if (--hold->count == 0 && hold != &asset->holds) {
+        scope_hold *before = &asset->holds;
+        while (before->next != hold)
+            before = before->next;
+        before->next = hold->next;
+        gw_pool_release(scope->loader->holds, hold);
+    }
+    let_go(scope->loader, asset);
+    return GW_OK;
+}
+
+size_t gwi_unhold_all(gw_assets *scope)
+{
+    loader *from = scope->loader;
+    size_t leaks = 0, cursor = 0;
+    for (load *asset; (asset = gw_pool_next(from->loads, &cursor));) {
+        if (asset->serial > scope->opened && (asset->holds.count || asset->pool_holds)) {
+            leaks++;
+            gwi_log(&from->desc.log, GW_LOG_WARNING, "leak at the end of %s: %s is still held by %s", scope->name,
+                    asset->name->text, asset->pool_holds ? "a pool" : "a load outside any scope");
+        }
+        while (gwi_unhold(scope, asset) == GW_OK) {
+        }
+        if (scope == &from->root && asset->pool_holds) {
+            asset->references -= asset->pool_holds - 1;
+            asset->pool_holds = 0;
+            let_go(from, asset);
+        }
+    }
+    return leaks;
+}
+
+GWI_COLD static const gw_asset *load_now(gw_assets *assets, const char *key, asset_name *name, gw_error *error)
+{
+    if (!name) {
+        gwi_catalog_refuse_key(key, error);
+        return NULL;
+    }
+    if (assets->closing) {
+        gwi_error_set(error, GW_ERROR_STATE, "%s is being destroyed", assets->name);
+        return NULL;
+    }
+    loader *from = assets->loader;
+    load *asset = gwi_load_start(from, name, error);
+    if (!asset)
+        return NULL;
+    bool held = gwi_load_force(from, asset, error) == GW_OK && gwi_hold(assets, asset, error) == GW_OK;
+    gwi_load_drop(from, asset);
+    return held ? &asset->asset : NULL;
+}
+
+const gw_asset *gw_assets_load(gw_assets *assets, const char *key, gw_error *error)
+{
+    asset_name *name = find_name(assets->loader, key);
+    if (!name || !name->load || name->load->phase != LOAD_READY || assets->closing)
+        return load_now(assets, key, name, error);
+    return gwi_hold(assets, name->load, error) ? NULL : &name->load->asset;
+}
+
+const gw_asset *gw_assets_get(const gw_assets *assets, const char *key)
+{
+    const asset_name *name = find_name(assets->loader, key);
+    return name && name->load && name->load->phase == LOAD_READY ? &name->load->asset : NULL;
+}
+
+gw_status gw_assets_release(gw_assets *assets, const char *key)
+{
+    asset_name *name = find_name(assets->loader, key);
+    return name ? gwi_unhold(assets, name->load) : GW_ERROR_NOT_FOUND;
+}
+
+// A patch may have changed the label since the load, so the entry that an asset was loaded from counts too.
+gw_status gw_assets_release_label(gw_assets *assets, const char *label)
+{
+    const asset_label *found = gwi_name_map_get(&assets->loader->labels, label);
+    if (!found)
+        return GW_ERROR_NOT_FOUND;
+    uint64_t visit = ++assets->loader->visit;
+    gw_status status = GW_ERROR_STATE;
+    for (const label_member *member = found->first; member; member = member->next) {
+        load *asset = member->name->load;
+        if (!asset || asset->visit == visit || (member->entry != asset->entry && member->entry != member->name->entry))
+            continue;
+        asset->visit = visit;
+        status = gwi_unhold(assets, asset) ? status : GW_OK;
+    }
+    return status;
+}
+
+static void unload_for_pool(gw_pool_source *source)
+{
+    load *asset = source->state;
+    source->state = NULL;
+    asset->pool_holds--;
+    let_go(source->user, asset);
+}
+
+static gw_status load_for_pool(gw_pool_source *source, bool wait, gw_error *error)
+{
+    loader *from = source->user;
+    if (!source->state) {
+        asset_name *name = find_name(from, source->key);
+        gw_error reason;
+        if (!name)
+            return gwi_catalog_refuse_key(source->key, error);
+        if (!(source->state = gwi_load_start(from, name, &reason)))
+            return GWI_FAIL(error, reason.status, "%s", reason.message);
+        ((load *)source->state)->pool_holds++;
+    }
+    load *asset = source->state;
+    if (!wait && !is_settled(asset)) {
+        gwi_reader_schedule(from, asset, 0);
+        gwi_reader_wake(from);
+        return GW_PENDING;
+    }
+    gw_status status = gwi_load_force(from, asset, error);
+    source->asset = status ? NULL : &asset->asset;
+    if (status)
+        unload_for_pool(source);
+    return status;
+}
+
+gw_pool_source gw_assets_source(gw_assets *assets, const char *key)
+{
+    return (gw_pool_source){.load = load_for_pool, .unload = unload_for_pool, .key = key, .user = assets->loader};
+}

@@ -1,0 +1,190 @@
+// Inside the asset loader. Everything belongs to the game's thread, except what is marked as under the mutex.
+#ifndef GAMEWIRE_GAME_ASSETS_LOADER_H
+#define GAMEWIRE_GAME_ASSETS_LOADER_H
+
+#include "base/list.h"
+#include "base/thread.h"
+#include "game/assets/package.h"
+#include <gamewire/assets.h>
+
+enum {
+    MAX_WORKERS = 64,
+};
+
+// A key or an alias. One with neither `entry` nor `target` was left by a mount that failed.
+typedef struct asset_name {
+    struct load *load;
+    struct asset_name *target;
+    const gwi_entry *entry;
+    char text[];
+} asset_name;
+
+// A label lists every entry that ever had it. Those that a later mount replaced no longer count.
+typedef struct label_member {
+    asset_name *name;
+    const gwi_entry *entry;
+    struct label_member *next;
+} label_member;
+
+typedef struct asset_label {
+    label_member *first, *last;
+} asset_label;
+
+// A job's reference to a load, and its place among those who wait for that.
+typedef struct edge {
+    struct load *target;
+    struct job *owner;
+    gwi_link waiting;
+} edge;
+
+// What a load and a request share: each waits for other loads, and then finishes on the game's thread.
+typedef struct job {
+    edge *edges;
+    size_t edge_count, edge_capacity, pending;
+    gwi_link ready;
+    bool is_request;
+    edge only_edge;
+} job;
+
+typedef struct scope_hold {
+    gw_assets *scope;
+    size_t count;
+    struct scope_hold *next;
+} scope_hold;
+
+typedef enum load_phase {
+    LOAD_STARTING, // its dependencies are being started
+    LOAD_WAITING,
+    LOAD_CREATING,
+    LOAD_READY,
+    LOAD_FAILED,
+} load_phase;
+
+typedef enum read_phase {
+    READ_UNSCHEDULED,
+    READ_QUEUED,
+    READ_RUNNING,
+    READ_DONE,
+    READ_COLLECTED,
+} read_phase;
+
+typedef struct load {
+    gw_asset asset; // this, `contents` and `error` belong to the reader while it runs
+    load_phase phase;
+    size_t references; // every hold, edge and pin
+    scope_hold holds;  // the loader's own, and then those of scopes
+    gwi_link cooling;
+    uint64_t unload_us;
+
+    size_t pool_holds;
+    job job; // its own read counts as pending too
+    gwi_link waiters;
+    asset_name *name;
+    const gwi_entry *entry;
+    uint64_t serial, visit;
+    unsigned height; // the longest chain of dependencies below it
+    gwi_contents contents;
+
+    read_phase read; // this and the next three are under the mutex
+    int priority;
+    size_t queue_position;
+    gwi_link done;
+    gw_error error;
+} load;
+
+typedef struct request {
+    job job;
+    gw_assets *scope;
+    gw_asset_request_desc desc;
+    uint64_t update; // the one during or after which it was made
+    bool is_label;
+} request;
+
+struct gw_assets {
+    struct loader *loader;
+    const char *name;
+    uint64_t opened; // as a load's serial
+    gwi_link link;
+    bool closing;
+};
+
+typedef struct loader {
+    gw_assets root;
+    gwi_name_map names, labels;
+    gw_assets_desc desc;
+    gwi_package *packages;
+    gw_pool *loads, *requests, *holds;
+    gwi_link scopes, ready, cooling;
+    uint64_t now_us, serial, visit, update;
+    gw_assets_stats stats;
+    gwi_thread workers[MAX_WORKERS];
+    size_t worker_count;
+
+    gwi_mutex mutex; // guards the rest
+    gwi_condition has_work, has_read;
+    load **queue; // a heap, with room for every name
+    size_t queue_count, queue_capacity, running;
+    gwi_link done;
+    bool stopping;
+} loader;
+
+static inline bool is_settled(const load *asset)
+{
+    return asset->phase >= LOAD_READY;
+}
+
+// The key itself, or the one that an alias stands for. NULL if there is neither.
+static inline asset_name *find_name(const loader *from, const char *key)
+{
+    asset_name *name = gwi_name_map_get(&from->names, key);
+    return !name || name->entry ? name : name->target;
+}
+
+// catalog.c
+gw_status gwi_catalog_refuse_key(const char *key, gw_error *error);
+void gwi_catalog_free(loader *from);
+
+// reader.c: the queue and its threads
+// Queues a load and what it needs, or raises their priority. The threads notice at the next wake.
+void gwi_reader_schedule(loader *from, load *asset, int priority);
+void gwi_reader_wake(loader *from);
+// Reads on this thread, or waits for the thread that has begun.
+void gwi_reader_finish(loader *from, load *asset);
+// A load whose read is done, or NULL. With no thread to do it, this reads the next one.
+load *gwi_reader_collect(loader *from);
+// False if a thread has the load, and will hand it to gwi_reader_collect.
+bool gwi_reader_withdraw(loader *from, load *asset);
+void gwi_reader_stop(loader *from);
+
+// load.c: the graph of loads
+// A new reference to the name's load, which is begun but not scheduled if there is none. NULL on failure.
+load *gwi_load_start(loader *from, asset_name *name, gw_error *error);
+// Makes the load ready or failed now, and returns its result.
+gw_status gwi_load_force(loader *from, load *asset, gw_error *error);
+void gwi_load_collected(loader *from, load *asset);
+void gwi_load_finish(loader *from, load *asset);
+// Runs on_decode or on_create, if there is one, and records its failure.
+void gwi_load_run_hook(const loader *from, load *asset, gw_status (*hook)(gw_asset *, void *, gw_error *));
+// After the last reference a loaded asset stays for the delay, and any other goes at once.
+void gwi_load_drop(loader *from, load *asset);
+// Unloads one asset whose time has come by `now_us`. False if there is none.
+bool gwi_load_expire(loader *from, uint64_t now_us);
+bool gwi_job_reserve(loader *from, job *owner, size_t edges);
+// Takes over a reference.
+void gwi_job_wait_for(job *owner, load *target);
+// Takes the job off every list.
+void gwi_job_detach(job *owner);
+// Drops the references of a job that is detached.
+void gwi_job_end(loader *from, job *owner);
+
+// holds.c
+gw_status gwi_hold(gw_assets *scope, load *asset, gw_error *error);
+gw_status gwi_unhold(gw_assets *scope, load *asset);
+// Releases all that a scope holds, and returns its leaks.
+size_t gwi_unhold_all(gw_assets *scope);
+
+// request.c
+gw_status gwi_request_finish(loader *from, request *asked, gw_error *error);
+void gwi_request_cancel_all(gw_assets *scope);
+
+#endif

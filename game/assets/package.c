@@ -1,0 +1,161 @@
+#include "game/assets/package.h"
+
+#include "game/common/ini.h"
+#include <string.h>
+
+enum {
+    BLOCK_BYTES = 16 * 1024,
+};
+
+typedef struct gwi_block {
+    struct gwi_block *next;
+    uint64_t size, used; // with this header, whose alignment is enough for all that is kept here
+} gwi_block;
+
+void *gwi_package_take(gwi_package *package, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    gwi_block *block = package->blocks;
+    if (!block || block->size - block->used < size) {
+        size_t bytes = GWI_MAX(BLOCK_BYTES, sizeof *block + size);
+        block = gwi_allocate_zeroed(&package->allocator, bytes);
+        if (!block)
+            return NULL;
+        *block = (gwi_block){package->blocks, bytes, sizeof *block};
+        package->blocks = block;
+    }
+    block->used += size;
+    return (char *)block + block->used - size;
+}
+
+char *gwi_package_keep(gwi_package *package, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = gwi_package_take(package, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+gwi_entry *gwi_package_add(gwi_package *package, const char *key)
+{
+    gwi_entry *entry = gwi_package_take(package, sizeof *entry);
+    if (!entry || !gwi_name_map_add(&package->by_key, &package->allocator, key, entry))
+        return NULL;
+    *entry = (gwi_entry){.key = key, .package = package};
+    *(package->last ? &package->last->next : &package->first) = entry;
+    package->count++;
+    return package->last = entry;
+}
+
+bool gwi_words_add(gwi_package *package, gwi_words *words, const char *text)
+{
+    gwi_word *word = gwi_package_take(package, sizeof *word);
+    if (!word)
+        return false;
+    word->text = text;
+    *(words->last ? &words->last->next : &words->first) = word;
+    words->last = word;
+    words->count++;
+    return true;
+}
+
+static const char *name_fault(const char *name)
+{
+    size_t length = 0;
+    for (; name[length]; length++)
+        if ((unsigned char)name[length] < ' ' || name[length] == 0x7f)
+            return "it holds a control character";
+    if (!length || length > GWI_MAX_KEY_BYTES)
+        return "it must have 1 to 1024 bytes";
+    return gwi_is_trimmed(name, length) ? NULL : "it starts or ends with a space";
+}
+
+const char *gwi_key_fault(const char *key)
+{
+    const char *fault = name_fault(key);
+    if (fault)
+        return fault;
+    if (strpbrk(key, "\\:"))
+        return "it holds a backslash or a colon";
+    for (const char *part = key; part; part = strchr(part, '/'), part = part ? part + 1 : NULL)
+        if (!*part || *part == '/' || *part == '.')
+            return "each part between its slashes must be a name that does not start with a dot";
+    return NULL;
+}
+
+const char *gwi_label_fault(const char *label)
+{
+    return strpbrk(label, ",;#\"") ? "a label holds none of , ; # \", and a comment has a line of its own"
+                                   : name_fault(label);
+}
+
+gwi_package *gwi_package_create(const char *path, const gw_allocator *allocator, gw_error *error)
+{
+    gwi_package *package = gwi_create(allocator, sizeof *package, error);
+    if (!package)
+        return NULL;
+    package->allocator = *allocator;
+    package->path = gwi_package_keep(package, path);
+    if (package->path)
+        return package;
+    gwi_package_close(package);
+    (void)GWI_FAIL_MEMORY(error);
+    return NULL;
+}
+
+static gw_status open_path(gwi_package *package, gw_error *error)
+{
+    gw_status status = gwi_disk_open(&package->folder, package->path, error);
+    if (status)
+        return status;
+    package->is_folder = package->folder.is_folder;
+    return package->is_folder ? gwi_folder_read(package, error)
+                              : gwi_bundle_open(package, &package->folder, NULL, 0, error);
+}
+
+gwi_package *gwi_package_open(const char *path, const void *bytes, size_t size, const gw_allocator *allocator,
+                              gw_error *error)
+{
+    gwi_package *package = gwi_package_create(path, allocator, error);
+    if (package && (bytes ? gwi_bundle_open(package, NULL, bytes, size, error) : open_path(package, error)) == GW_OK)
+        return package;
+    gwi_package_close(package);
+    return NULL;
+}
+
+void gwi_package_close(gwi_package *package)
+{
+    if (!package)
+        return;
+    if (package->is_folder)
+        gwi_disk_close(&package->folder);
+    gwi_bundle_close(package);
+    gwi_contents_free(&package->text, &package->allocator);
+    gwi_name_map_free(&package->by_key, &package->allocator);
+    for (gwi_block *block; (block = package->blocks);) {
+        package->blocks = block->next;
+        gwi_release(&package->allocator, block, (size_t)block->size);
+    }
+    gwi_release(&package->allocator, package, sizeof *package);
+}
+
+gw_status gwi_package_read(const gwi_entry *entry, size_t limit, gwi_contents *contents, gw_error *error)
+{
+    const gwi_package *package = entry->package;
+    *contents = (gwi_contents){0};
+    if (!package->is_folder)
+        return gwi_bundle_read(entry, limit, contents, error);
+    gwi_disk_file file;
+    gw_status status = gwi_disk_open_in(&file, &package->folder, entry->file, error);
+    return status ? status : gwi_disk_take(&file, limit, &package->allocator, contents, entry->file, error);
+}
+
+gw_status gwi_package_verify(const gwi_package *package, size_t limit, gw_error *error)
+{
+    gw_status status = GW_OK;
+    for (const gwi_entry *entry = package->first; entry && status == GW_OK; entry = entry->next) {
+        gwi_contents contents;
+        status = gwi_package_read(entry, limit, &contents, error);
+        gwi_contents_free(&contents, &package->allocator);
+    }
+    return status;
+}

@@ -1,0 +1,96 @@
+// A package is a bundle or a loose folder: a list of assets, and a way to read each. docs/assets.md has the formats.
+#ifndef GAMEWIRE_GAME_ASSETS_PACKAGE_H
+#define GAMEWIRE_GAME_ASSETS_PACKAGE_H
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/name_map.h"
+#include "base/writer.h"
+#include "game/common/files.h"
+
+#define GWI_MANIFEST_NAME ".manifest.ini"
+#define GWI_RULES_NAME "assets.ini"
+
+enum {
+    GWI_MAX_KEY_BYTES = 1024,
+    GWI_MAX_MANIFEST_BYTES = 256 << 20,
+    GWI_MAX_ASSET_BYTES = 1 << 30, // by default
+    GWI_MAX_NEED_DEPTH = 200,
+};
+
+typedef struct gwi_word {
+    const char *text;
+    struct gwi_word *next;
+} gwi_word;
+
+typedef struct gwi_words {
+    gwi_word *first, *last;
+    size_t count;
+} gwi_words;
+
+typedef struct gwi_entry {
+    const char *key;
+    gwi_words labels, needs;
+    uint64_t size;
+    struct gwi_package *package;
+    struct gwi_entry *next;
+
+    // In a bundle
+    uint32_t crc;
+    const char *part; // the file beside the bundle that holds the bytes, or NULL
+    struct gwi_archive *archive;
+
+    // In a folder
+    const char *file, *group;
+    bool apart, skip;
+} gwi_entry;
+
+typedef struct gwi_package {
+    gw_allocator allocator;
+    const char *path;
+    gwi_entry *first, *last;
+    size_t count;
+    gwi_name_map by_key;
+    gwi_contents text; // the manifest or the rules, which the entries point into
+    bool is_folder;
+    gwi_disk_file folder;
+    struct gwi_archive *archives;
+    struct gwi_block *blocks;
+    struct gwi_package *next; // for its owner
+} gwi_package;
+
+// package.c. With `bytes`, the path is only a name.
+gwi_package *gwi_package_open(const char *path, const void *bytes, size_t size, const gw_allocator *allocator,
+                              gw_error *error);
+gwi_package *gwi_package_create(const char *path, const gw_allocator *allocator, gw_error *error);
+void gwi_package_close(gwi_package *package);
+// Reads and checks an asset. Any thread may call this.
+gw_status gwi_package_read(const gwi_entry *entry, size_t limit, gwi_contents *contents, gw_error *error);
+gw_status gwi_package_verify(const gwi_package *package, size_t limit, gw_error *error);
+
+// Zeroed memory that lasts as long as the package. These give NULL or false if there is none.
+void *gwi_package_take(gwi_package *package, size_t size);
+char *gwi_package_keep(gwi_package *package, const char *text);
+gwi_entry *gwi_package_add(gwi_package *package, const char *key);
+bool gwi_words_add(gwi_package *package, gwi_words *words, const char *text);
+
+// What is wrong with a name, or NULL.
+const char *gwi_key_fault(const char *key);
+const char *gwi_label_fault(const char *label);
+
+// manifest.c. Reading takes the package's `text`.
+gw_status gwi_manifest_read(gwi_package *package, gw_error *error);
+void gwi_manifest_write_header(gwi_writer *out, size_t count);
+void gwi_manifest_write_entry(gwi_writer *out, const gwi_entry *entry);
+
+// folder.c
+gw_status gwi_folder_read(gwi_package *package, gw_error *error);
+// Applies the package's `text` to its entries, which have only a file so far.
+gw_status gwi_rules_apply(gwi_package *package, gw_error *error);
+
+// bundle.c. It takes over `file`, which is NULL for a bundle in memory.
+gw_status gwi_bundle_open(gwi_package *package, gwi_disk_file *file, const void *bytes, size_t size, gw_error *error);
+gw_status gwi_bundle_read(const gwi_entry *entry, size_t limit, gwi_contents *contents, gw_error *error);
+void gwi_bundle_close(gwi_package *package);
+
+#endif

@@ -1,0 +1,369 @@
+// Listeners, and emitting to them.
+#include "game/events/internal.h"
+
+#include "base/name_map.h"
+#include <string.h>
+
+#define SOURCE_GROUP (UINT64_C(2) << 32)
+#define OWNER_GROUP (UINT64_C(3) << 32)
+#define NAMED_EVENT (UINT64_C(1) << 63)
+
+enum {
+    MAX_DEPTH = 128,
+    FIRST_BUCKET_BITS = 6,
+};
+
+gw_event_id gw_event_named(const char *name)
+{
+    return gwi_name_hash(name ? name : "") | NAMED_EVENT;
+}
+
+GWI_INLINE topic **bucket_of(const gw_events *events, gw_event_id id, const void *object)
+{
+    return &events->buckets[(id + (uintptr_t)object * 0x9e37) * UINT64_C(0x9e3779b97f4a7c15) >> events->hash_shift];
+}
+
+GWI_INLINE topic *find_topic(const gw_events *events, gw_event_id id, const void *object)
+{
+    topic *found = *bucket_of(events, id, object);
+    while (found && GWI_UNLIKELY(found->id != id || found->object != object))
+        found = found->next_in_bucket;
+    return found;
+}
+
+static void put_in_bucket(gw_events *events, topic *entry)
+{
+    topic **bucket = bucket_of(events, entry->id, entry->object);
+    entry->next_in_bucket = *bucket;
+    *bucket = entry;
+}
+
+static bool rehash(gw_events *events, unsigned bits)
+{
+    size_t count = (size_t)1 << bits, cursor = 0;
+    topic **buckets = gwi_allocate_zeroed(&events->desc.allocator, count * sizeof(topic *));
+    if (!buckets)
+        return false;
+    gwi_release(&events->desc.allocator, events->buckets, events->bucket_count * sizeof(topic *));
+    events->buckets = buckets;
+    events->bucket_count = count;
+    events->hash_shift = 64 - bits;
+    for (topic *each; (each = gw_pool_next(events->topics, &cursor));)
+        put_in_bucket(events, each);
+    return true;
+}
+
+static void mark_untidy(gw_events *events, topic *entry)
+{
+    if (entry->untidy)
+        return;
+    entry->untidy = true;
+    entry->next_untidy = events->untidy;
+    events->untidy = entry;
+}
+
+// A new topic starts untidy, so that it goes again if no listener joins it.
+static topic *need_topic(gw_events *events, gw_event_id id, const void *object)
+{
+    topic *entry = find_topic(events, id, object);
+    if (entry)
+        return entry;
+    if (events->topic_count * 2 >= events->bucket_count && !rehash(events, 65 - events->hash_shift))
+        return NULL;
+    entry = gw_pool_acquire(events->topics);
+    if (!entry)
+        return NULL;
+    *entry = (topic){.id = id, .object = object, .calls = &entry->first_call, .capacity = 1};
+    put_in_bucket(events, entry);
+    events->topic_count++;
+    mark_untidy(events, entry);
+    return entry;
+}
+
+static void free_calls(gw_events *events, topic *entry)
+{
+    if (entry->calls != &entry->first_call)
+        gwi_release(&events->desc.allocator, entry->calls, entry->capacity * sizeof(call));
+}
+
+static void drop_topic(gw_events *events, topic *entry)
+{
+    topic **link = bucket_of(events, entry->id, entry->object);
+    while (*link != entry)
+        link = &(*link)->next_in_bucket;
+    *link = entry->next_in_bucket;
+    events->topic_count--;
+    free_calls(events, entry);
+    gw_pool_release(events->topics, entry);
+}
+
+static void close_gaps(topic *channel)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < channel->call_count; i++) {
+        if (channel->calls[i].listener) {
+            channel->calls[i].listener->position = kept;
+            channel->calls[kept++] = channel->calls[i];
+        }
+    }
+    channel->call_count = kept;
+    channel->removed = 0;
+}
+
+GWI_COLD static void tidy(gw_events *events)
+{
+    while (events->untidy && !events->depth) {
+        topic *entry = events->untidy;
+        events->untidy = entry->next_untidy;
+        entry->untidy = false;
+        if (entry->removed * 4 > entry->call_count)
+            close_gaps(entry);
+        if (!entry->call_count && !entry->members)
+            drop_topic(events, entry);
+    }
+}
+
+gw_events *gw_events_create_sized(size_t desc_size, const gw_events_desc *desc, gw_error *error)
+{
+    gw_events_desc settings;
+    if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error))
+        return NULL;
+    gw_events *events = gwi_create(&settings.allocator, sizeof *events, error);
+    if (!events)
+        return NULL;
+    settings.max_posted_bytes = settings.max_posted_bytes ? settings.max_posted_bytes : 64 << 20;
+    events->desc = settings;
+    gwi_mutex_init(&events->mutex);
+    gw_pool_desc topics = {.object_size = sizeof(topic), .allocator = settings.allocator};
+    gw_pool_desc listeners = {.object_size = sizeof(listener), .allocator = settings.allocator};
+    events->topics = gw_pool_create(&topics, NULL);
+    events->listeners = gw_pool_create(&listeners, NULL);
+    if (events->topics && events->listeners && rehash(events, FIRST_BUCKET_BITS))
+        return events;
+    gw_events_destroy(events);
+    (void)GWI_FAIL_MEMORY(error);
+    return NULL;
+}
+
+void gw_events_destroy(gw_events *events)
+{
+    if (!events)
+        return;
+    const gw_allocator *allocator = &events->desc.allocator;
+    size_t cursor = 0;
+    for (topic *each; events->topics && (each = gw_pool_next(events->topics, &cursor));)
+        free_calls(events, each);
+    gw_pool_destroy(events->topics);
+    gw_pool_destroy(events->listeners);
+    gwi_mutex_destroy(&events->mutex);
+    gwi_release(allocator, events->posted.bytes, events->posted.capacity);
+    gwi_release(allocator, events->delivering.bytes, events->delivering.capacity);
+    gwi_release(allocator, events->buckets, events->bucket_count * sizeof(topic *));
+    gwi_release(allocator, events, sizeof *events);
+}
+
+static void ignore(const gw_event *event, void *user)
+{
+    (void)event;
+    (void)user;
+}
+
+static void remove_listener(gw_events *events, listener *gone)
+{
+    topic *event = gone->in[BY_EVENT].group;
+    event->with_source -= gone->channel != event;
+    if (gone->expects_size && --event->size_users == 0)
+        event->size = 0;
+    if (gone->expects_type && --event->type_users == 0)
+        event->type = NULL;
+    for (int kind = 0; kind < GROUP_KINDS; kind++) {
+        if (!gone->in[kind].group)
+            continue;
+        *gone->in[kind].link = gone->in[kind].next;
+        if (gone->in[kind].next)
+            gone->in[kind].next->in[kind].link = gone->in[kind].link;
+        mark_untidy(events, gone->in[kind].group);
+    }
+    gone->channel->calls[gone->position] = (call){.function = ignore};
+    gone->channel->removed++;
+    mark_untidy(events, gone->channel);
+    gw_pool_release(events->listeners, gone);
+}
+
+static void call_once(const gw_event *event, void *user)
+{
+    listener copy = *(listener *)user;
+    remove_listener(copy.events, user);
+    copy.call(event, copy.user);
+}
+
+static bool make_room_for_call(gw_events *events, topic *channel)
+{
+    if (channel->call_count < channel->capacity)
+        return true;
+    call *calls = gwi_allocate(&events->desc.allocator, 4 * channel->capacity * sizeof *calls);
+    if (!calls)
+        return false;
+    memcpy(calls, channel->calls, channel->call_count * sizeof *calls);
+    free_calls(events, channel);
+    channel->calls = calls;
+    channel->capacity *= 4;
+    return true;
+}
+
+static void join_group(listener *member, int kind, topic *group)
+{
+    member->in[kind].group = group;
+    if (!group)
+        return;
+    member->in[kind].next = group->members;
+    member->in[kind].link = &group->members;
+    if (group->members)
+        group->members->in[kind].link = &member->in[kind].next;
+    group->members = member;
+}
+
+// NULL if out of memory.
+static listener *add_listener(gw_events *events, const gw_listener_desc *desc)
+{
+    topic *event = need_topic(events, desc->id, NULL), *channel = need_topic(events, desc->id, desc->source);
+    topic *source = desc->source ? need_topic(events, SOURCE_GROUP, desc->source) : NULL;
+    topic *owner = desc->owner ? need_topic(events, OWNER_GROUP, desc->owner) : NULL;
+    if (!event || !channel || (desc->source && !source) || (desc->owner && !owner) ||
+        !make_room_for_call(events, channel))
+        return NULL;
+    listener *added = gw_pool_acquire(events->listeners);
+    if (!added)
+        return NULL;
+    *added = (listener){.channel = channel,
+                        .position = channel->call_count++,
+                        .events = events,
+                        .call = desc->call,
+                        .user = desc->user,
+                        .expects_size = desc->size,
+                        .expects_type = desc->type};
+    channel->calls[added->position] =
+        desc->once ? (call){call_once, added, added} : (call){desc->call, desc->user, added};
+    join_group(added, BY_EVENT, event);
+    join_group(added, BY_SOURCE, source);
+    join_group(added, BY_OWNER, owner);
+    event->with_source += channel != event;
+    if (desc->size && event->size_users++ == 0)
+        event->size = desc->size;
+    if (desc->type && event->type_users++ == 0)
+        event->type = desc->type;
+    return added;
+}
+
+GWI_INLINE bool is_other_type(const topic *event, const char *type)
+{
+    return GWI_UNLIKELY(type != event->type) && type && event->type && strcmp(type, event->type) != 0;
+}
+
+static gw_status check_listener(const gw_events *events, const gw_listener_desc *desc, gw_error *error)
+{
+    if (!desc->call)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "a listener needs a function to `call`");
+    if (desc->name && !*desc->name)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "an event's name must not be empty");
+    if (desc->id >= SOURCE_GROUP && desc->id < NAMED_EVENT)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "an event's id must be below 2^32, or come from gw_event_named");
+    if (desc->id >> 32 == 1 && desc->type && strcmp(desc->type, "gw_packet") != 0)
+        return GWI_FAIL(error, GW_ERROR_PAYLOAD, "the payload of a command's event is a gw_packet, not %s", desc->type);
+    const topic *event = find_topic(events, desc->id, NULL);
+    if (event && ((desc->size && event->size && desc->size != event->size) || is_other_type(event, desc->type)))
+        return GWI_FAIL(error, GW_ERROR_PAYLOAD,
+                        "the listener expects %s of %zu bytes, but the event's other listeners expect %s of %zu",
+                        desc->type ? desc->type : "a payload", desc->size, event->type ? event->type : "a payload",
+                        event->size);
+    return GW_OK;
+}
+
+gw_listener gw_events_on_sized(size_t desc_size, gw_events *events, const gw_listener_desc *desc, gw_error *error)
+{
+    gw_listener_desc settings;
+    if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error))
+        return 0;
+    settings.id = settings.name ? gw_event_named(settings.name) : settings.id;
+    settings.owner = settings.owner ? settings.owner : settings.user;
+    if (check_listener(events, &settings, error))
+        return 0;
+    listener *added = add_listener(events, &settings);
+    tidy(events);
+    if (!added)
+        (void)GWI_FAIL_MEMORY(error);
+    return gw_pool_handle(events->listeners, added);
+}
+
+gw_status gw_events_off(gw_events *events, gw_listener handle)
+{
+    listener *gone = gw_pool_get(events->listeners, handle);
+    if (!gone)
+        return GW_ERROR_STALE;
+    remove_listener(events, gone);
+    tidy(events);
+    return GW_OK;
+}
+
+static size_t remove_group(gw_events *events, topic *group)
+{
+    size_t count = 0;
+    for (; group && group->members; count++)
+        remove_listener(events, group->members);
+    tidy(events);
+    return count;
+}
+
+size_t gw_events_off_owner(gw_events *events, const void *owner)
+{
+    return remove_group(events, find_topic(events, OWNER_GROUP, owner));
+}
+
+size_t gw_events_off_source(gw_events *events, const void *source)
+{
+    return remove_group(events, find_topic(events, SOURCE_GROUP, source));
+}
+
+size_t gw_events_off_event(gw_events *events, gw_event_id id)
+{
+    return remove_group(events, find_topic(events, id, NULL));
+}
+
+// A listener may add others, which moves `calls`. Taken branches are the whole cost here, hence four at a time.
+GWI_INLINE void call_each(const topic *channel, size_t count, const gw_event *event)
+{
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        channel->calls[i].function(event, channel->calls[i].user);
+        channel->calls[i + 1].function(event, channel->calls[i + 1].user);
+        channel->calls[i + 2].function(event, channel->calls[i + 2].user);
+        channel->calls[i + 3].function(event, channel->calls[i + 3].user);
+    }
+    for (; i < count; i++)
+        channel->calls[i].function(event, channel->calls[i].user);
+}
+
+gw_status gw_events_emit(gw_events *events, gw_event_id id, const void *source, const void *payload, size_t size,
+                         const char *type)
+{
+    gw_event event = {id, source, payload, size};
+    const topic *all = find_topic(events, id, NULL);
+    if (GWI_UNLIKELY(!all))
+        return GW_OK;
+    if (GWI_UNLIKELY(size != all->size || !payload) && all->size)
+        return GW_ERROR_PAYLOAD;
+    if (is_other_type(all, type))
+        return GW_ERROR_PAYLOAD;
+    if (GWI_UNLIKELY(events->depth == MAX_DEPTH))
+        return GW_ERROR_CYCLE;
+    events->depth++;
+    size_t count = all->call_count;
+    const topic *own = all->with_source && event.source ? find_topic(events, event.id, event.source) : NULL;
+    if (own)
+        call_each(own, own->call_count, &event);
+    call_each(all, count, &event);
+    events->depth--;
+    if (GWI_UNLIKELY(events->untidy))
+        tidy(events);
+    return GW_OK;
+}

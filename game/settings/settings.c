@@ -1,0 +1,303 @@
+// Settings in memory, and their file. A save edits the file's lines, so it keeps what this program does not know.
+#include "game/settings/value.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/name_map.h"
+#include "game/common/files.h"
+#include "game/common/ini.h"
+#include <stdio.h>
+#include <string.h>
+
+#define VERSION_NAME "gamewire-settings"
+
+enum {
+    MAX_FILE_BYTES = 16 << 20,
+    NAME_BYTES = 128,
+};
+
+typedef struct setting {
+    gw_setting initial, value; // each owns its `text`
+    char name[NAME_BYTES], lower_name[NAME_BYTES];
+    enum {
+        UNTOUCHED,
+        CHANGED,
+        RESET
+    } edit;
+    bool written; // by the save under way
+} setting;
+
+struct gw_settings {
+    gw_allocator allocator;
+    const char *path;
+    gwi_name_map by_name;
+    gw_error problem;
+    size_t count;
+    setting list[];
+};
+
+static bool to_lower_name(const char *name, char lower[NAME_BYTES])
+{
+    for (size_t i = 0; name && i < NAME_BYTES; i++)
+        if (!(lower[i] = gwi_lower(name[i])))
+            return true;
+    return false;
+}
+
+static setting *find(const gw_settings *settings, const char *name)
+{
+    char lower[NAME_BYTES];
+    return to_lower_name(name, lower) ? gwi_name_map_get(&settings->by_name, lower) : NULL;
+}
+
+static gw_status store(const gw_settings *settings, gw_setting *place, gw_setting value)
+{
+    if (!gwi_setting_in_range(&value))
+        return GW_ERROR_ARGUMENT;
+    if (value.type != GW_SETTING_STRING)
+        value.text = NULL;
+    else if (!(value.text = gwi_name_copy(&settings->allocator, value.text ? value.text : "")))
+        return GW_ERROR_MEMORY;
+    gwi_name_free(&settings->allocator, place->text);
+    *place = value;
+    return GW_OK;
+}
+
+static gw_status declare(gw_settings *settings, setting *entry, const gw_setting *declared, gw_error *error)
+{
+    const char *name = declared->name ? declared->name : "", *lower = entry->lower_name;
+    if (!*name || !to_lower_name(name, entry->lower_name) || strcmp(lower, VERSION_NAME) == 0 ||
+        lower[strspn(lower, "abcdefghijklmnopqrstuvwxyz0123456789._-/")])
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "\"%s\" cannot name a setting: use 1 to %d letters, digits and ._-/",
+                        name, NAME_BYTES - 1);
+    if (find(settings, name))
+        return GWI_FAIL(error, GW_ERROR_EXISTS, "the setting %s is declared twice", name);
+    if (declared->type < GW_SETTING_BOOL || declared->type > GW_SETTING_STRING)
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the setting %s needs a type", name);
+    if (!gwi_setting_in_range(declared))
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the default of %s is not between its min and max", name);
+    snprintf(entry->name, sizeof entry->name, "%s", name);
+    if (store(settings, &entry->initial, *declared) || store(settings, &entry->value, *declared) ||
+        !gwi_name_map_add(&settings->by_name, &settings->allocator, lower, entry))
+        return GWI_FAIL_MEMORY(error);
+    return GW_OK;
+}
+
+// Only running out of memory is a failure. What is wrong with the line goes to `problem`.
+static gw_status read_value(gw_settings *settings, const gwi_ini *ini, gw_error *problem)
+{
+    setting *entry = find(settings, ini->name);
+    if (gwi_same_word(ini->name, VERSION_NAME) && strcmp(ini->value, "1") != 0)
+        gwi_error_set(problem, GW_ERROR_UNSUPPORTED, "%s is in format %s, and this game knows format 1", settings->path,
+                      ini->value);
+    if (!entry)
+        return GW_OK;
+    gw_setting value = entry->value;
+    const char *expected = gwi_setting_parse(&value, ini->value);
+    gw_status status = expected ? GW_OK : store(settings, &entry->value, value);
+    if (expected)
+        gwi_error_set(problem, GW_ERROR_SYNTAX, "%s, line %zu: %s is \"%.60s\", but must be %s", settings->path,
+                      ini->line, entry->name, ini->value, expected);
+    else if (status == GW_ERROR_ARGUMENT)
+        gwi_error_set(problem, status, "%s, line %zu: %s is %s, outside %g to %g", settings->path, ini->line,
+                      entry->name, ini->value, value.min, value.max);
+    return status == GW_ERROR_MEMORY ? status : GW_OK;
+}
+
+// A file that is not there reads as an empty one.
+static gw_status load(const gw_settings *settings, gwi_contents *file, gw_error *error)
+{
+    gw_error reason;
+    gw_status status = gwi_disk_load(settings->path, MAX_FILE_BYTES, &settings->allocator, file, &reason);
+    if (status == GW_ERROR_NOT_FOUND)
+        return gwi_contents_allocate(file, 0, 0, &settings->allocator, settings->path, error);
+    return status ? GWI_FAIL(error, status, "%s", reason.message) : GW_OK;
+}
+
+static gw_status read_file(gw_settings *settings, gw_error *error)
+{
+    gwi_contents file;
+    gw_status status = load(settings, &file, error);
+    gwi_ini ini;
+    if (status == GW_OK && gwi_ini_start(&ini, file.bytes, file.size, settings->path, &settings->problem) == GW_OK) {
+        for (gwi_ini_kind kind; status == GW_OK && (kind = gwi_ini_next(&ini));) {
+            gw_error *problem = settings->problem.status ? NULL : &settings->problem;
+            if (kind == GWI_INI_VALUE && read_value(settings, &ini, problem))
+                status = GWI_FAIL_MEMORY(error);
+            else if (kind == GWI_INI_BAD || kind == GWI_INI_SECTION)
+                gwi_error_set(problem, GW_ERROR_SYNTAX, "%s, line %zu: \"%.60s\" is not `name = value`", settings->path,
+                              ini.line, ini.name);
+        }
+    }
+    gwi_contents_free(&file, &settings->allocator);
+    return status;
+}
+
+gw_settings *gw_settings_open_sized(size_t desc_size, const gw_settings_desc *desc, gw_error *error)
+{
+    gw_settings_desc asked;
+    if (gwi_desc_copy(&asked, sizeof asked, desc, desc_size, error))
+        return NULL;
+    if (!asked.path || !*asked.path || !asked.settings || !asked.count || asked.count > 1 << 20) {
+        gwi_error_set(error, GW_ERROR_ARGUMENT, "settings need a `path`, and an array of `settings` with its `count`");
+        return NULL;
+    }
+    gw_settings *settings = gwi_create(&asked.allocator, sizeof *settings + asked.count * sizeof(setting), error);
+    if (!settings)
+        return NULL;
+    settings->allocator = asked.allocator;
+    settings->count = asked.count;
+    settings->path = gwi_name_copy(&asked.allocator, asked.path);
+    gw_status status = settings->path ? GW_OK : GWI_FAIL_MEMORY(error);
+    for (size_t i = 0; i < asked.count && status == GW_OK; i++)
+        status = declare(settings, &settings->list[i], &asked.settings[i], error);
+    if (status == GW_OK && read_file(settings, error) == GW_OK)
+        return settings;
+    gw_settings_close(settings);
+    return NULL;
+}
+
+void gw_settings_close(gw_settings *settings)
+{
+    if (!settings)
+        return;
+    for (size_t i = 0; i < settings->count; i++) {
+        gwi_name_free(&settings->allocator, settings->list[i].initial.text);
+        gwi_name_free(&settings->allocator, settings->list[i].value.text);
+    }
+    gwi_name_map_free(&settings->by_name, &settings->allocator);
+    gwi_name_free(&settings->allocator, settings->path);
+    gwi_release(&settings->allocator, settings, sizeof *settings + settings->count * sizeof(setting));
+}
+
+gw_status gw_settings_check(const gw_settings *settings, gw_error *error)
+{
+    if (error && settings->problem.status)
+        *error = settings->problem;
+    return settings->problem.status;
+}
+
+static void write_setting(gwi_writer *out, setting *entry)
+{
+    if (entry->edit != CHANGED || entry->written)
+        return;
+    entry->written = true;
+    gwi_write_text(out, entry->name);
+    gwi_write_text(out, " = ");
+    gwi_setting_write(out, &entry->value);
+    gwi_write_text(out, "\n");
+}
+
+// `ini` reads `cut`, a copy of `original`.
+static void write_edited(gw_settings *settings, gwi_writer *out, gwi_ini *ini, const char *cut, const char *original)
+{
+    bool has_version = false;
+    for (size_t i = 0; i < settings->count; i++)
+        settings->list[i].written = false;
+    const char *line = ini->rest;
+    for (gwi_ini_kind kind; (kind = gwi_ini_next(ini)); line = ini->rest) {
+        setting *entry = kind == GWI_INI_VALUE ? find(settings, ini->name) : NULL;
+        has_version |= kind == GWI_INI_VALUE && gwi_same_word(ini->name, VERSION_NAME);
+        if (entry && entry->edit != UNTOUCHED) {
+            write_setting(out, entry);
+        } else {
+            const char *kept = original + (line - cut);
+            gwi_write_bytes(out, kept, strcspn(kept, "\r\n"));
+            gwi_write_text(out, "\n");
+        }
+    }
+    gwi_write_text(out, has_version ? "" : VERSION_NAME " = 1\n");
+    for (size_t i = 0; i < settings->count; i++)
+        write_setting(out, &settings->list[i]);
+}
+
+// A file that is not text cannot be edited, so it is kept beside the new one.
+static gw_status set_aside(const gw_settings *settings, const gwi_contents *file, gw_error *error)
+{
+    gwi_writer path = {.allocator = &settings->allocator};
+    gwi_write_text(&path, settings->path);
+    gwi_write_text(&path, ".unreadable");
+    gw_status status =
+        path.out_of_memory ? GWI_FAIL_MEMORY(error) : gwi_disk_replace(path.text, file->bytes, file->size, error);
+    gwi_writer_free(&path);
+    return status;
+}
+
+gw_status gw_settings_save(gw_settings *settings, gw_error *error)
+{
+    gwi_contents file;
+    gw_status status = load(settings, &file, error);
+    if (status)
+        return status;
+    gwi_writer copy = {.allocator = &settings->allocator}, out = copy;
+    gwi_write_bytes(&copy, file.bytes, file.size);
+    gwi_ini ini;
+    if (gwi_ini_start(&ini, file.bytes, file.size, settings->path, NULL)) {
+        status = set_aside(settings, &file, error);
+        ini = (gwi_ini){.rest = file.bytes + file.size};
+    }
+    if (!copy.out_of_memory)
+        write_edited(settings, &out, &ini, file.bytes, copy.text);
+    if (status == GW_OK && (copy.out_of_memory || out.out_of_memory))
+        status = GWI_FAIL_MEMORY(error);
+    if (status == GW_OK && out.length > MAX_FILE_BYTES)
+        status = GWI_FAIL(error, GW_ERROR_TOO_LARGE, "the settings take %zu bytes, over the limit of %d", out.length,
+                          MAX_FILE_BYTES);
+    if (status == GW_OK)
+        status = gwi_disk_replace(settings->path, out.text, out.length, error);
+    gwi_writer_free(&out);
+    gwi_writer_free(&copy);
+    gwi_contents_free(&file, &settings->allocator);
+    return status;
+}
+
+static gw_status find_typed(const gw_settings *settings, const char *name, gw_setting_type type, setting **entry)
+{
+    *entry = find(settings, name);
+    return !*entry ? GW_ERROR_NOT_FOUND : (*entry)->value.type != type ? GW_ERROR_ARGUMENT : GW_OK;
+}
+
+static gw_status set(gw_settings *settings, const char *name, gw_setting value)
+{
+    setting *entry;
+    gw_status status = find_typed(settings, name, value.type, &entry);
+    if (status)
+        return status;
+    value.min = entry->initial.min;
+    value.max = entry->initial.max;
+    status = store(settings, &entry->value, value);
+    entry->edit = status ? entry->edit : CHANGED;
+    return status;
+}
+
+#define ACCESSORS(suffix, c_type, setting_type, field)                                                \
+    gw_status gw_settings_get_##suffix(const gw_settings *settings, const char *name, c_type(*value)) \
+    {                                                                                                 \
+        setting *entry;                                                                               \
+        gw_status status = find_typed(settings, name, setting_type, &entry);                          \
+        if (status == GW_OK)                                                                          \
+            *value = entry->value.field;                                                              \
+        return status;                                                                                \
+    }                                                                                                 \
+    gw_status gw_settings_set_##suffix(gw_settings *settings, const char *name, c_type value)         \
+    {                                                                                                 \
+        return set(settings, name, (gw_setting){.type = (setting_type), .field = value});             \
+    }
+
+ACCESSORS(bool, bool, GW_SETTING_BOOL, flag)
+ACCESSORS(int, int64_t, GW_SETTING_INT, integer)
+ACCESSORS(float, double, GW_SETTING_FLOAT, real)
+ACCESSORS(string, const char *, GW_SETTING_STRING, text)
+
+gw_status gw_settings_reset(gw_settings *settings, const char *name)
+{
+    setting *entry = name ? find(settings, name) : settings->list;
+    if (!entry)
+        return GW_ERROR_NOT_FOUND;
+    for (const setting *end = entry + (name ? 1 : settings->count); entry < end; entry++) {
+        if (store(settings, &entry->value, entry->initial))
+            return GW_ERROR_MEMORY;
+        entry->edit = RESET;
+    }
+    return GW_OK;
+}

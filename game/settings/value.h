@@ -1,0 +1,13 @@
+// A setting's value as text, the same in every locale.
+#ifndef GAMEWIRE_GAME_SETTINGS_VALUE_H
+#define GAMEWIRE_GAME_SETTINGS_VALUE_H
+
+#include "base/writer.h"
+#include <gamewire/settings.h>
+
+bool gwi_setting_in_range(const gw_setting *value);
+// Fills the field for `value`'s type, or returns what the text should have been. A string is unquoted in place.
+const char *gwi_setting_parse(gw_setting *value, char *text);
+void gwi_setting_write(gwi_writer *out, const gw_setting *value);
+
+#endif
