@@ -5,6 +5,7 @@
 #include "tools/cli.h"
 
 int command_bots(int argc, char **argv);
+int command_asset(int argc, char **argv);
 int command_connect(int argc, char **argv);
 int command_dissector(int argc, char **argv);
 int command_proxy(int argc, char **argv);
@@ -12,5 +13,6 @@ int command_replay(int argc, char **argv);
 int command_layouts(int argc, char **argv);
 int command_serve(int argc, char **argv);
 int command_table(int argc, char **argv);
+int command_warmup(int argc, char **argv);
 
 #endif

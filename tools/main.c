@@ -11,6 +11,8 @@ static const cli_command commands[] = {
     {"layouts", "List the preset layouts, or explain one byte by byte", command_layouts},
     {"bots", "Load a server with many clients, and report its latency and errors", command_bots},
     {"table", "Compile, check and inspect config tables", command_table},
+    {"asset", "Pack assets into bundles, write their keys as C, and check their uses", command_asset},
+    {"warmup", "Estimate the warm-up of pools, or rewrite its manifest from a run", command_warmup},
     {0},
 };
 

@@ -1,0 +1,244 @@
+// gamewire asset pack
+#include "tools/asset/asset.h"
+
+#include "base/crc.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <zip.h>
+#include <zlib.h>
+
+enum {
+    SAMPLE_BYTES = 32 * 1024,
+    DOS_1980 = 1 << 5 | 1, // every entry has this date, so the same files give the same bundle
+};
+
+typedef struct packed_asset {
+    gwi_entry entry;
+    bool deflate;
+    struct packed_asset *next, *next_in_part;
+} packed_asset;
+
+typedef struct pack_part {
+    const char *name;
+    packed_asset *first, *last;
+    struct pack_part *next;
+} pack_part;
+
+typedef struct pack_job {
+    asset_set set;
+    const char *folder, *output;
+    bool store, is_patch;
+    gwi_name_map parts_by_name;
+    pack_part *parts;
+    packed_asset *first, *last;
+    size_t count;
+} pack_job;
+
+static const char *file_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static const char *join(pack_job *job, const char *start, size_t start_length, const char *between, const char *end)
+{
+    size_t size = start_length + strlen(between) + strlen(end) + 1;
+    char *text = set_take(&job->set, size);
+    snprintf(text, size, "%.*s%s%s", (int)start_length, start, between, end);
+    return text;
+}
+
+// Images and sounds are compressed already, and load fastest as they are.
+static bool is_worth_deflating(const gwi_contents *contents)
+{
+    static Bytef packed[SAMPLE_BYTES];
+    size_t size = GWI_MIN(contents->size, SAMPLE_BYTES);
+    uLongf room = (uLongf)(size - size / 10);
+    return compress2(packed, &room, (const Bytef *)contents->bytes + (contents->size - size) / 2, (uLong)size, 1) ==
+           Z_OK;
+}
+
+static bool same_words(const gwi_words *a, const gwi_words *b)
+{
+    const gwi_word *left = a->first, *right = b->first;
+    for (; left && right && strcmp(left->text, right->text) == 0; left = left->next)
+        right = right->next;
+    return !left && !right;
+}
+
+// The bytes are compared, since two versions can share a CRC.
+static bool is_in_base(const pack_job *job, const gwi_entry *entry, const gwi_contents *contents)
+{
+    const gwi_entry *old = NULL;
+    for (const gwi_package *base = job->set.packages->next; base && !old; base = base->next)
+        old = gwi_name_map_get(&base->by_key, entry->key);
+    gwi_contents before = {0};
+    bool same = old && same_words(&old->labels, &entry->labels) && same_words(&old->needs, &entry->needs) &&
+                old->size == contents->size && gwi_package_read(old, contents->size, &before, NULL) == GW_OK &&
+                before.size == contents->size && memcmp(before.bytes, contents->bytes, before.size) == 0;
+    gwi_contents_free(&before, &heap);
+    return same;
+}
+
+// game.zip has the parts game.GROUP.zip, and game.GROUP.HASH.zip for an asset packed apart.
+static void put_in_part(pack_job *job, packed_asset *asset)
+{
+    const char *name = file_name(job->output), *dot = strrchr(name, '.');
+    char ending[32] = ".zip";
+    if (asset->entry.apart)
+        snprintf(ending, sizeof ending, ".%016" PRIx64 ".zip", gwi_name_hash(asset->entry.key));
+    name = join(job, name, dot ? (size_t)(dot - name) : strlen(name), ".",
+                asset->entry.group ? asset->entry.group : "main");
+    name = join(job, name, strlen(name), "", ending);
+    pack_part *part = gwi_name_map_get(&job->parts_by_name, name);
+    if (!part) {
+        part = set_take(&job->set, sizeof *part);
+        *part = (pack_part){.name = name, .next = job->parts};
+        set_index(&job->parts_by_name, name, job->parts = part);
+    }
+    asset->entry.part = part->name;
+    *(part->last ? &part->last->next_in_part : &part->first) = asset;
+    part->last = asset;
+}
+
+static void measure(pack_job *job, const gwi_entry *entry)
+{
+    gwi_contents contents;
+    gw_error error;
+    if (gwi_package_read(entry, SIZE_MAX, &contents, &error)) {
+        SET_FAULT(&job->set, "%s", error.message);
+    } else if (!is_in_base(job, entry, &contents)) {
+        packed_asset *asset = set_take(&job->set, sizeof *asset);
+        *asset = (packed_asset){.entry = *entry, .deflate = !job->store && is_worth_deflating(&contents)};
+        asset->entry.size = contents.size;
+        asset->entry.crc = gwi_crc32(0, contents.bytes, contents.size);
+        if (!job->is_patch && (entry->group || entry->apart))
+            put_in_part(job, asset);
+        *(job->last ? &job->last->next : &job->first) = asset;
+        job->last = asset;
+        job->count++;
+    }
+    gwi_contents_free(&contents, &heap);
+}
+
+static bool add_entry(zip_t *zip, const char *name, zip_source_t *source, bool deflate)
+{
+    zip_int64_t added = source ? zip_file_add(zip, name, source, ZIP_FL_ENC_UTF_8) : -1;
+    if (added < 0) {
+        zip_source_free(source);
+        return false;
+    }
+    zip_uint64_t index = (zip_uint64_t)added;
+    return zip_set_file_compression(zip, index, deflate ? ZIP_CM_DEFLATE : ZIP_CM_STORE, deflate ? 6 : 0) == 0 &&
+           zip_file_set_dostime(zip, index, 0, DOS_1980, 0) == 0 &&
+           zip_file_set_external_attributes(zip, index, 0, ZIP_OPSYS_UNIX, 0100644U << 16) == 0;
+}
+
+// A part is a bundle too, whose manifest lists only its own assets.
+static gwi_writer write_manifest(const packed_asset *first, bool is_part)
+{
+    gwi_writer manifest = {.allocator = &heap};
+    size_t count = 0;
+    for (const packed_asset *asset = first; asset; asset = is_part ? asset->next_in_part : asset->next)
+        count++;
+    gwi_manifest_write_header(&manifest, count);
+    for (const packed_asset *asset = first; asset; asset = is_part ? asset->next_in_part : asset->next) {
+        gwi_entry entry = asset->entry;
+        entry.part = is_part ? NULL : entry.part;
+        gwi_manifest_write_entry(&manifest, &entry);
+    }
+    need_memory(!manifest.out_of_memory);
+    return manifest;
+}
+
+// libzip writes beside the file and then renames, so a failure leaves the old one whole.
+static void write_zip(pack_job *job, const char *path, const packed_asset *first, bool is_part)
+{
+    int code = 0;
+    zip_t *zip = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, &code);
+    if (!zip) {
+        zip_error_t problem;
+        zip_error_init_with_code(&problem, code);
+        SET_FAULT(&job->set, "cannot write %s: %s", path, zip_error_strerror(&problem));
+        zip_error_fini(&problem);
+        return;
+    }
+    gwi_writer manifest = write_manifest(first, is_part);
+    const char *culprit = NULL;
+    if (!add_entry(zip, GWI_MANIFEST_NAME, zip_source_buffer(zip, manifest.text, manifest.length, 0), true))
+        culprit = GWI_MANIFEST_NAME;
+    for (const packed_asset *asset = first; asset && !culprit; asset = is_part ? asset->next_in_part : asset->next) {
+        const char *file = join(job, job->folder, strlen(job->folder), "/", asset->entry.file);
+        if ((is_part || !asset->entry.part) &&
+            !add_entry(zip, asset->entry.key, zip_source_file(zip, file, 0, -1), asset->deflate))
+            culprit = file;
+    }
+    if (culprit || zip_close(zip) != 0) {
+        SET_FAULT(&job->set, "cannot write %s: %s%s%s", path, zip_strerror(zip),
+                  culprit ? "; this must be readable and have a name in UTF-8: " : "", culprit ? culprit : "");
+        zip_discard(zip);
+    }
+    gwi_writer_free(&manifest);
+}
+
+// Reading it back catches a file that changed while it was being packed.
+static void write_bundle(pack_job *job)
+{
+    size_t folder_length = (size_t)(file_name(job->output) - job->output);
+    for (const pack_part *part = job->parts; part && !job->set.faults; part = part->next)
+        write_zip(job, join(job, job->output, folder_length, "", part->name), part->first, true);
+    if (!job->set.faults)
+        write_zip(job, job->output, job->first, false);
+    if (job->set.faults)
+        return;
+    gw_error error;
+    gwi_package *written = gwi_package_open(job->output, NULL, 0, &heap, &error);
+    if (!written || gwi_package_verify(written, SIZE_MAX, &error))
+        SET_FAULT(&job->set, "the bundle does not read back: %s", error.message);
+    else
+        fprintf(stderr, "%s: %zu assets, with %zu parts beside it\n", job->output, job->count,
+                job->parts_by_name.count);
+    gwi_package_close(written);
+}
+
+int asset_pack(int argc, char **argv)
+{
+    pack_job job = {0};
+    cli_list bases = {0};
+    const cli_option options[] = {
+        {"--output", "FILE", "The bundle to write; its parts go beside it", "-o", .text = &job.output},
+        {"--base", "BUNDLE", "Write a patch: only what differs from this (repeat in mount order)", .list = &bases},
+        {"--store", NULL, "Compress nothing", .flag = &job.store},
+        {0},
+    };
+    const cli_syntax syntax = {"gamewire asset pack",
+                               "FOLDER -o FILE",
+                               "Packs every file below FOLDER, by the rules in its " GWI_RULES_NAME " if it has one.",
+                               1,
+                               1,
+                               options};
+    cli_parse(&syntax, argc, argv);
+    job.folder = argv[0];
+    job.is_patch = bases.count;
+    if (!job.output)
+        return cli_fail(CLI_USAGE, "name the bundle with -o FILE");
+    if (gwi_disk_is_inside(job.output, job.folder))
+        return cli_fail(CLI_USAGE, "%s is inside %s, and would be packed next time", job.output, job.folder);
+    job.set = set_create();
+    for (size_t i = 0; i < bases.count; i++) {
+        if (gwi_disk_is_same(bases.items[i], job.output))
+            SET_FAULT(&job.set, "the patch would overwrite its base, %s", job.output);
+        set_add(&job.set, bases.items[i], true);
+    }
+    const gwi_package *folder = set_add(&job.set, job.folder, true);
+    if (folder && (!folder->is_folder || !folder->count))
+        SET_FAULT(&job.set, "%s is not a folder with files in it", job.folder);
+    if (!job.set.faults)
+        set_check(&job.set);
+    for (const gwi_entry *entry = folder ? folder->first : NULL; entry && !job.set.faults; entry = entry->next)
+        measure(&job, entry);
+    if (!job.set.faults)
+        write_bundle(&job);
+    gwi_name_map_free(&job.parts_by_name, &heap);
+    return set_close(&job.set);
+}
