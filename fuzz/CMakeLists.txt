@@ -18,3 +18,9 @@ endforeach()
 target_link_libraries(fuzz_table_xlsx PRIVATE ${GAMEWIRE_ZIP})
 gamewire_fuzzer(capture ../tests/net/wire.c ../tools/capture/recording.c ../tools/capture/streams.c ../tools/capture/tap.c
                 LINK gamewire::net gamewire::io gamewire::net)
+gamewire_fuzzer(asset_rules LINK gamewire::packages)
+gamewire_fuzzer(bundle LINK gamewire::assets gamewire::packages)
+gamewire_fuzzer(manifest LINK gamewire::packages)
+gamewire_fuzzer(settings LINK gamewire::settings)
+gamewire_fuzzer(asset_tools ../tools/asset/keys.c ../tools/asset/set.c ../tools/asset/uses.c ../tools/warmup/rewrite.c
+    LINK gamewire::packages)

@@ -1,3 +1,4 @@
+gamewire_script_test(assets)
 gamewire_script_test(network)
 gamewire_script_test(bots)
 

@@ -1,0 +1,7 @@
+gamewire_test(assets LINK gamewire::assets)
+gamewire_test(bridges LINK net_fixture gamewire::config_compiler gamewire::events gamewire::pool)
+gamewire_test(bundles LINK gamewire::assets)
+gamewire_test(events LINK gamewire::events)
+gamewire_test(settings LINK gamewire::settings)
+target_compile_definitions(game_bundles PRIVATE GAMEWIRE_COMMAND="$<TARGET_FILE:gamewire>")
+add_dependencies(game_bundles gamewire)

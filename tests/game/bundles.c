@@ -1,0 +1,124 @@
+// Bundles as the command packs them.
+#include "tests/game/scratch.h"
+#include "tests/game/stage.h"
+
+#define GAMEWIRE(arguments) assert_int_equal(system("'" GAMEWIRE_COMMAND "' " arguments " 2>/dev/null"), 0)
+
+static char long_text[3000];
+
+static void pack_game(void)
+{
+    memset(long_text, 'x', sizeof long_text - 1);
+    put("game/ui/ok.png", "old picture");
+    put("game/ui/empty", "");
+    put("game/text/\xe5\x8b\x87.txt", long_text);
+    put("game/music/one.ogg", "one");
+    put("game/music/two.ogg", "two");
+    put("game/assets.ini", "[ui/]\nlabels = ui\n[music/*]\ngroup = music\npack = apart\n[text/*]\nneeds = ui/ok.png\n");
+    GAMEWIRE("asset pack game -o game.zip");
+}
+
+TEST(a_bundle_and_its_folder_serve_the_same_keys)
+{
+    pack_game();
+    for (int packed = 0; packed < 2; packed++) {
+        gw_assets *assets = open_loader((gw_assets_desc){0}, packed ? "game.zip" : "game");
+        assert_string_equal(gw_assets_load(assets, "text/\xe5\x8b\x87.txt", NULL)->bytes, long_text);
+        assert_string_equal(gw_assets_get(assets, "ui/ok.png")->bytes, "old picture");
+        assert_string_equal(gw_assets_load(assets, "music/two.ogg", NULL)->bytes, "two");
+        assert_ok(gw_assets_load_label(assets, "ui", NULL));
+        assert_int_equal(gw_assets_get(assets, "ui/empty")->size, 0);
+        assert_false(gw_assets_has(assets, "assets.ini"));
+        gw_assets_destroy(assets);
+    }
+}
+
+TEST(an_asset_over_the_limit_is_refused)
+{
+    pack_game();
+    gw_assets *assets = open_loader((gw_assets_desc){.max_asset_bytes = 100}, "game.zip");
+    gw_error error;
+    assert_null(gw_assets_load(assets, "text/\xe5\x8b\x87.txt", &error));
+    assert_contains(error.message, "2999 bytes, over the limit of 100");
+    gw_assets_destroy(assets);
+}
+
+TEST(a_part_may_arrive_after_the_mount)
+{
+    put("split/a", "a");
+    put("split/b", "b");
+    put("split/assets.ini", "[*]\ngroup = extra\n");
+    GAMEWIRE("asset pack split -o split.zip");
+    assert_int_equal(rename("split.extra.zip", "download"), 0);
+    gw_assets *assets = open_loader((gw_assets_desc){0}, "split.zip");
+    gw_error error;
+    assert_null(gw_assets_load(assets, "a", &error));
+    assert_contains(error.message, "split.extra.zip");
+    assert_int_equal(rename("download", "split.extra.zip"), 0);
+    assert_string_equal(gw_assets_load(assets, "a", NULL)->bytes, "a");
+    gw_assets_destroy(assets);
+}
+
+TEST(a_patch_damaged_at_any_byte_is_applied_whole_or_refused_and_the_base_loads)
+{
+    pack_game();
+    put("game/ui/ok.png", "new picture");
+    put("game/ui/added", long_text);
+    GAMEWIRE("asset pack game --base game.zip -o patch.zip");
+    assert_int_equal(remove("game/ui/added"), 0);
+    size_t size, refused = 0;
+    char *patch = get("patch.zip", &size);
+    for (size_t i = 0; i <= 2 * size; i++) {
+        gw_assets *assets = open_loader((gw_assets_desc){0}, "game.zip");
+        char *flipped = &patch[GWI_MIN(i, size)];
+        *flipped ^= 0x10;
+        gw_status status = gw_assets_mount_memory(assets, patch, i <= size ? size : i - size - 1, NULL);
+        assert_true(i == size ? !status : i < size || status);
+        assert_ok(gw_assets_load_label(assets, "ui", NULL));
+        assert_string_equal(gw_assets_get(assets, "ui/ok.png")->bytes, status ? "old picture" : "new picture");
+        assert_true(status ? !gw_assets_has(assets, "ui/added") && *last_log
+                           : gw_assets_get(assets, "ui/added")->size == 2999);
+        refused += status && i < size;
+        gw_assets_destroy(assets);
+        *flipped ^= 0x10;
+    }
+    assert_true(refused > size / 3);
+}
+
+TEST(a_bundle_cut_short_while_it_is_mounted_gives_an_error)
+{
+    pack_game();
+    gw_assets *assets = open_loader((gw_assets_desc){0}, "game.zip");
+    assert_int_equal(truncate("game.zip", 10), 0);
+    assert_null(gw_assets_load(assets, "ui/ok.png", NULL));
+    gw_assets_destroy(assets);
+}
+
+TEST(each_allocation_may_fail)
+{
+    pack_game();
+    for (size_t failing = 1, failed = 1; failed; failing++) {
+        test_heap heap = {.fail_at = failing};
+        gw_error error = {0};
+        gw_assets *assets = gw_assets_create(&(gw_assets_desc){.allocator = test_allocator(&heap)}, &error);
+        if (assets && !gw_assets_mount(assets, "game.zip", &error) && gw_assets_load(assets, "music/one.ogg", &error))
+            gw_assets_load(assets, "text/\xe5\x8b\x87.txt", &error);
+        failed = heap.allocations >= failing;
+        assert_status(error.status, failed ? GW_ERROR_MEMORY : GW_OK);
+        gw_assets_destroy(assets);
+        assert_int_equal(heap.live_bytes, 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bundle_and_its_folder_serve_the_same_keys),
+        cmocka_unit_test(an_asset_over_the_limit_is_refused),
+        cmocka_unit_test(a_part_may_arrive_after_the_mount),
+        cmocka_unit_test(a_patch_damaged_at_any_byte_is_applied_whole_or_refused_and_the_base_loads),
+        cmocka_unit_test(a_bundle_cut_short_while_it_is_mounted_gives_an_error),
+        cmocka_unit_test(each_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
+}
