@@ -2,3 +2,6 @@
 add_subdirectory(bots)
 add_subdirectory(net)
 add_subdirectory(tables)
+add_subdirectory(pool)
+add_subdirectory(events)
+add_subdirectory(assets)

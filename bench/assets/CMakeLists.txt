@@ -1,0 +1,5 @@
+find_package(PhysFS REQUIRED)
+gamewire_program(bench_assets assets.cpp LINK gamewire::assets ${PHYSFS_LIBRARY})
+target_compile_definitions(bench_assets PRIVATE GAMEWIRE_COMMAND="$<TARGET_FILE:gamewire>")
+add_dependencies(bench_assets gamewire)
+set_target_properties(bench_assets PROPERTIES CXX_EXTENSIONS OFF)
