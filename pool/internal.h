@@ -49,6 +49,7 @@ struct gw_pool {
     uint64_t create_ns, create_count;
     gw_status source_status; // GW_OK, GW_PENDING, or GW_ERROR_STATE while not loaded
     bool keeps_notes, has_empty_slab;
+    bool asleep; // it has unloaded, or its source failed, so it does not refill until it is used
     bool locked; // by a hook that must not use the pool
     const char *name;
     gw_pool_desc desc; // with the defaults filled in

@@ -13,6 +13,7 @@ static gw_status load_source(gw_pool *pool, bool wait, gw_error *error)
     gw_status status = source->load(source, wait, &reason);
     pool->locked = false;
     pool->source_status = status == GW_OK || status == GW_PENDING ? status : GW_ERROR_STATE;
+    pool->asleep = pool->source_status == GW_ERROR_STATE;
     return status == GW_OK ? GW_OK : GWI_FAIL(error, status, "%s", reason.message);
 }
 
@@ -51,6 +52,7 @@ static gw_status make(gw_pool *pool, bool wait, uint32_t *slot, gw_error *error)
                         gw_status_text(status));
     }
     pool->objects++;
+    pool->asleep = false;
     set_fast_floor(pool);
     return GW_OK;
 }

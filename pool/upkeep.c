@@ -86,14 +86,24 @@ static bool is_unused(const gw_pool *pool)
 
 static void refill(gw_pool *pool)
 {
-    // A pool that has unloaded waits for its next user, and refilling is not a use.
-    if (!pool->objects && (pool->desc.unload_after_ms || pool->desc.source.load) && pool->source_status != GW_OK)
+    if (pool->asleep)
         return;
-    uint64_t last_used_us = pool->last_used_us;
+    uint64_t last_used_us = pool->last_used_us; // refilling is not a use
     for (size_t made = 0; made < pool->desc.refill_per_frame && idle_count(pool) < pool->desc.min_idle; made++)
         if (gwi_pool_make_idle(pool, false, NULL))
             break;
     pool->last_used_us = last_used_us;
+}
+
+static void unload(gw_pool *pool)
+{
+    gw_pool_source *source = &pool->desc.source;
+    bool loaded = pool->source_status != GW_ERROR_STATE;
+    pool->asleep = pool->desc.unload_after_ms || source->load;
+    pool->source_status = GW_ERROR_STATE;
+    if (loaded && source->unload)
+        source->unload(source);
+    source->asset = NULL;
 }
 
 void gw_pool_update(gw_pool *pool, uint32_t elapsed_us)
@@ -110,6 +120,8 @@ void gw_pool_update(gw_pool *pool, uint32_t elapsed_us)
         gw_pool_shrink(pool, 0);
     else
         refill(pool);
+    if (!pool->objects && pool->source_status == GW_OK)
+        unload(pool);
 }
 
 gw_status gw_pool_fill(gw_pool *pool, size_t count, gw_error *error)
@@ -118,17 +130,6 @@ gw_status gw_pool_fill(gw_pool *pool, size_t count, gw_error *error)
     while (status == GW_OK && pool->objects < count)
         status = gwi_pool_make_idle(pool, true, error);
     return status;
-}
-
-static void unload_source(gw_pool *pool)
-{
-    gw_pool_source *source = &pool->desc.source;
-    if (pool->source_status == GW_ERROR_STATE)
-        return;
-    pool->source_status = GW_ERROR_STATE;
-    if (source->unload)
-        source->unload(source);
-    source->asset = NULL;
 }
 
 void gw_pool_shrink(gw_pool *pool, size_t count)
@@ -140,7 +141,7 @@ void gw_pool_shrink(gw_pool *pool, size_t count)
             gwi_pool_unmake(pool, (uint32_t)slot);
     sweep(pool);
     if (!pool->objects)
-        unload_source(pool);
+        unload(pool);
 }
 
 void gw_pool_trim(gw_pool *pool)

@@ -136,6 +136,54 @@ TEST(a_pool_that_stays_idle_unloads_and_loads_again_when_used)
     assert_int_equal(loaded, 0);
 }
 
+static gw_status load_at_second_try(gw_pool_source *source, bool wait, gw_error *error)
+{
+    (void)wait, (void)error;
+    return ++*(int *)source->user == 1 ? GW_PENDING : GW_OK;
+}
+
+static gw_status never_load(gw_pool_source *source, bool wait, gw_error *error)
+{
+    (void)wait, (void)error;
+    ++*(int *)source->user;
+    return GW_ERROR_NOT_FOUND;
+}
+
+TEST(a_new_pool_refills_behind_its_source_but_not_once_cleared_or_refused)
+{
+    int tries = 0;
+    gw_pool_desc desc = {.object_size = 8, .min_idle = 3, .source = {.load = load_at_second_try, .user = &tries}};
+    gw_pool *pool = gw_pool_create(&desc, NULL);
+    run_frames(pool, 2);
+    assert_counts(pool, 0, 3);
+    gw_pool_clear(pool);
+    run_frames(pool, 2);
+    assert_counts(pool, 0, 0);
+    gw_pool_destroy(pool);
+
+    tries = 0;
+    desc.source.load = never_load;
+    pool = gw_pool_create(&desc, NULL);
+    run_frames(pool, 5);
+    assert_int_equal(tries, 1);
+    gw_pool_destroy(pool);
+}
+
+TEST(a_pool_lets_go_of_its_asset_when_its_last_object_expires)
+{
+    int loaded = 0;
+    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8,
+                                                   .expire_after_frames = 2,
+                                                   .source = {count_load, count_unload, "spark", &loaded}},
+                                   NULL);
+    assert_ok(gw_pool_release(pool, gw_pool_acquire(pool)));
+    run_frames(pool, 1);
+    assert_int_equal(loaded, 1);
+    run_frames(pool, 1);
+    assert_int_equal(loaded, 0);
+    gw_pool_destroy(pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +193,8 @@ int main(void)
         cmocka_unit_test(a_condition_expires_only_idle_objects),
         cmocka_unit_test(a_pool_refills_a_few_objects_in_each_frame),
         cmocka_unit_test(a_pool_that_stays_idle_unloads_and_loads_again_when_used),
+        cmocka_unit_test(a_new_pool_refills_behind_its_source_but_not_once_cleared_or_refused),
+        cmocka_unit_test(a_pool_lets_go_of_its_asset_when_its_last_object_expires),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
