@@ -60,7 +60,7 @@ static size_t pool_bytes(const gw_pool_desc *desc)
 static uint32_t next_first_state(void)
 {
     static atomic_uint pools_made;
-    return (uint32_t)(atomic_fetch_add(&pools_made, 1) * UINT32_C(0x9e3779b9)) >> 4 << 2;
+    return (uint32_t)(atomic_fetch_add(&pools_made, 1) * UINT32_C(0x9e3779b9)) >> 5 << 2;
 }
 
 gw_pool *gw_pool_create_sized(size_t desc_size, const gw_pool_desc *desc, gw_error *error)

@@ -211,7 +211,7 @@ static void free_slabs(gw_pool *pool, bool even_if_used)
 }
 
 // Forgets the slots above the last slab in memory. They come back at a generation that none of them has had, so
-// their old handles stay stale.
+// their old handles stay stale. That must leave new slots half their life, or each would be retired in turn.
 static void forget_high_slots(gw_pool *pool)
 {
     size_t kept = pool->slot_count;
@@ -219,8 +219,12 @@ static void forget_high_slots(gw_pool *pool)
         kept -= pool->head.slab_slots;
     if (kept > pool->slot_capacity / 4)
         return;
+    uint32_t first_state = pool->first_state;
     for (size_t slot = kept; slot < pool->slot_count; slot++)
-        pool->first_state = GWI_MAX(pool->first_state, pool->head.states[slot] & ~(uint32_t)GWI_POOL_PHASE);
+        first_state = GWI_MAX(first_state, pool->head.states[slot] & ~(uint32_t)GWI_POOL_PHASE);
+    if (first_state > WORN_OUT / 2)
+        return;
+    pool->first_state = first_state;
     pool->slot_count = kept;
     pool->first_blank = GWI_MIN(pool->first_blank, kept);
     if (!kept)

@@ -146,12 +146,24 @@ TEST(a_slot_that_runs_out_of_generations_is_retired_so_no_handle_repeats)
     gw_pool_destroy(pool);
 }
 
+TEST(one_worn_slot_does_not_age_the_slots_that_come_after_a_clear)
+{
+    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8, .initial_count = 1}, NULL);
+    pool->head.states[0] = LAST_LIVE_STATE - GWI_POOL_LIVE - GWI_POOL_GENERATION;
+    gw_pool_clear(pool);
+    for (int i = 0; i < 5000; i++)
+        assert_ok(gw_pool_release(pool, gw_pool_acquire(pool)));
+    assert_int_equal(gw_pool_get_stats(pool).misses, 2);
+    gw_pool_destroy(pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_mix_of_settings_agrees_with_the_model),
         cmocka_unit_test(a_pool_sized_at_once_agrees_with_the_model_as_it_outgrows_that_and_shrinks),
         cmocka_unit_test(a_slot_that_runs_out_of_generations_is_retired_so_no_handle_repeats),
+        cmocka_unit_test(one_worn_slot_does_not_age_the_slots_that_come_after_a_clear),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
