@@ -74,10 +74,8 @@ GWI_COLD static const gw_asset *load_now(gw_assets *assets, const char *key, ass
         gwi_catalog_refuse_key(key, error);
         return NULL;
     }
-    if (assets->closing) {
-        gwi_error_set(error, GW_ERROR_STATE, "%s is being destroyed", assets->name);
+    if (check_open(assets, error))
         return NULL;
-    }
     loader *from = assets->loader;
     load *asset = gwi_load_start(from, name, error);
     if (!asset)
@@ -90,7 +88,7 @@ GWI_COLD static const gw_asset *load_now(gw_assets *assets, const char *key, ass
 const gw_asset *gw_assets_load(gw_assets *assets, const char *key, gw_error *error)
 {
     asset_name *name = find_name(assets->loader, key);
-    if (!name || !name->load || name->load->phase != LOAD_READY || assets->closing)
+    if (!name || !name->load || name->load->phase != LOAD_READY || is_closing(assets))
         return load_now(assets, key, name, error);
     return gwi_hold(assets, name->load, error) ? NULL : &name->load->asset;
 }

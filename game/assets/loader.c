@@ -58,6 +58,8 @@ gw_assets *gw_assets_create_sized(size_t desc_size, const gw_assets_desc *desc, 
 gw_assets *gw_assets_open_scope(gw_assets *assets, const char *name, gw_error *error)
 {
     loader *from = assets->loader;
+    if (check_open(&from->root, error))
+        return NULL;
     gw_assets *scope = gwi_allocate(&from->desc.allocator, sizeof *scope);
     const char *copy = gwi_name_copy(&from->desc.allocator, name ? name : "a scope");
     if (!scope || !copy) {
@@ -66,7 +68,7 @@ gw_assets *gw_assets_open_scope(gw_assets *assets, const char *name, gw_error *e
         (void)GWI_FAIL_MEMORY(error);
         return NULL;
     }
-    *scope = (gw_assets){.loader = from, .name = copy, .opened = from->serial, .closing = from->root.closing};
+    *scope = (gw_assets){.loader = from, .name = copy, .opened = from->serial};
     gwi_list_append(&from->scopes, &scope->link);
     return scope;
 }
@@ -85,7 +87,7 @@ static size_t close_scope(gw_assets *scope)
 
 size_t gw_assets_destroy(gw_assets *assets)
 {
-    if (!assets)
+    if (!assets || is_closing(assets)) // as when a callback that this cancels gives up the same scene
         return 0;
     loader *from = assets->loader;
     if (assets != &from->root)

@@ -133,6 +133,16 @@ static inline bool is_settled(const load *asset)
     return asset->phase >= LOAD_READY;
 }
 
+static inline bool is_closing(const gw_assets *assets)
+{
+    return assets->closing || assets->loader->root.closing;
+}
+
+static inline gw_status check_open(const gw_assets *assets, gw_error *error)
+{
+    return is_closing(assets) ? GWI_FAIL(error, GW_ERROR_STATE, "%s is being destroyed", assets->name) : GW_OK;
+}
+
 // The key itself, or the one that an alias stands for. NULL if there is neither.
 static inline asset_name *find_name(const loader *from, const char *key)
 {

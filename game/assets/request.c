@@ -74,12 +74,8 @@ gw_asset_request gw_assets_request_sized(size_t desc_size, bool is_label, gw_ass
 {
     loader *from = assets->loader;
     gw_asset_request_desc settings;
-    if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error))
+    if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error) || check_open(assets, error))
         return 0;
-    if (assets->closing) {
-        gwi_error_set(error, GW_ERROR_STATE, "%s is being destroyed", assets->name);
-        return 0;
-    }
     request *asked = gw_pool_try_acquire(from->requests, error);
     if (!asked)
         return 0;

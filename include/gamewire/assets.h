@@ -44,7 +44,7 @@ GW_API gw_assets *gw_assets_create_sized(size_t desc_size, const gw_assets_desc 
 /** A scope for one scene, with the loader's mounts and cache. `name` is copied, for the log. NULL on failure. */
 GW_API gw_assets *gw_assets_open_scope(gw_assets *assets, const char *name, gw_error *error);
 /** For a scope: cancels its requests and releases all it holds. Its leaks are the assets first loaded while it was
- *  open that the loader itself, or a pool, still holds.
+ *  open that the loader itself, or a pool, still holds. A callback may do this, but not a hook.
  *  For the loader: closes its scopes and frees everything. Its leaks are the assets that were still held. Not from a
  *  hook or a callback, and only after the pools that use it are destroyed.
  *  Returns the number of leaks, and logs each. Takes NULL. */

@@ -318,6 +318,32 @@ TEST(in_random_lives_each_request_ends_once_and_nothing_is_left)
     }
 }
 
+static void leave_scene(const gw_asset *asset, const gw_error *error, void *scene)
+{
+    note_done(asset, error, NULL);
+    if (error)
+        gw_assets_destroy(scene);
+}
+
+static void ask_again(const gw_asset *asset, const gw_error *error, void *scene)
+{
+    (void)asset, (void)error;
+    assert_false(gw_assets_request(scene, "b", NULL, NULL) || gw_assets_open_scope(scene, "late", NULL));
+}
+
+TEST(a_callback_may_give_up_its_scene_but_starts_nothing_while_the_loader_ends)
+{
+    gw_assets *assets = open_stage((gw_assets_desc){0}), *scene = gw_assets_open_scope(assets, "scene", NULL);
+    gw_asset_request_desc desc = {.on_done = leave_scene, .user = scene};
+    gw_asset_request failing = gw_assets_request(scene, "bad", &desc, NULL);
+    assert_true(gw_assets_request(scene, "a", &desc, NULL));
+    assert_status(gw_assets_wait(assets, failing, NULL), GW_ERROR_SYNTAX);
+    assert_diary("? ? ");
+    desc = (gw_asset_request_desc){.on_done = ask_again, .user = gw_assets_open_scope(assets, "next", NULL)};
+    assert_true(gw_assets_request(assets, "c", &desc, NULL));
+    gw_assets_destroy(assets);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -333,6 +359,7 @@ int main(void)
         cmocka_unit_test(a_pool_warms_up_behind_its_asset_and_lets_go_of_it_when_idle),
         cmocka_unit_test(a_link_put_in_after_the_mount_cannot_lead_out_of_the_folder),
         cmocka_unit_test(in_random_lives_each_request_ends_once_and_nothing_is_left),
+        cmocka_unit_test(a_callback_may_give_up_its_scene_but_starts_nothing_while_the_loader_ends),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
