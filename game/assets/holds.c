@@ -9,17 +9,18 @@ static scope_hold *find_hold(load *asset, const gw_assets *scope)
     return hold;
 }
 
-gw_status gwi_hold(gw_assets *scope, load *asset, gw_error *error)
+gw_status gwi_hold(gw_assets *scope, load *asset, bool by_label, gw_error *error)
 {
     scope_hold *hold = find_hold(asset, scope);
     if (GWI_UNLIKELY(!hold)) {
         hold = gw_pool_acquire(scope->loader->holds);
         if (!hold)
             return GWI_FAIL_MEMORY(error);
-        *hold = (scope_hold){scope, 0, asset->holds.next};
+        *hold = (scope_hold){.scope = scope, .next = asset->holds.next};
         asset->holds.next = hold;
     }
     hold->count++;
+    hold->by_label += by_label;
     asset->references++;
     gwi_list_remove(&asset->cooling);
     return GW_OK;
@@ -31,12 +32,14 @@ static void let_go(loader *from, load *asset)
     gwi_load_drop(from, asset);
 }
 
-gw_status gwi_unhold(gw_assets *scope, load *asset)
+gw_status gwi_unhold(gw_assets *scope, load *asset, bool by_label)
 {
     scope_hold *hold = asset ? find_hold(asset, scope) : NULL;
-    if (!hold || !hold->count)
+    if (!hold || !(by_label ? hold->by_label : hold->count))
         return GW_ERROR_STATE;
-    if (--hold->count == 0 && hold != &asset->holds) {
+    hold->count--;
+    hold->by_label = GWI_MIN(hold->by_label - by_label, hold->count);
+    if (!hold->count && hold != &asset->holds) {
         scope_hold *before = &asset->holds;
         while (before->next != hold)
             before = before->next;
@@ -57,7 +60,7 @@ size_t gwi_unhold_all(gw_assets *scope)
             gwi_log(&from->desc.log, GW_LOG_WARNING, "leak at the end of %s: %s is still held by %s", scope->name,
                     asset->name->text, asset->pool_holds ? "a pool" : "a load outside any scope");
         }
-        while (gwi_unhold(scope, asset) == GW_OK) {
+        while (gwi_unhold(scope, asset, false) == GW_OK) {
         }
         if (scope == &from->root && asset->pool_holds) {
             asset->references -= asset->pool_holds - 1;
@@ -80,7 +83,7 @@ GWI_COLD static const gw_asset *load_now(gw_assets *assets, const char *key, ass
     load *asset = gwi_load_start(from, name, error);
     if (!asset)
         return NULL;
-    bool held = gwi_load_force(from, asset, error) == GW_OK && gwi_hold(assets, asset, error) == GW_OK;
+    bool held = gwi_load_force(from, asset, error) == GW_OK && gwi_hold(assets, asset, false, error) == GW_OK;
     gwi_load_drop(from, asset);
     return held ? &asset->asset : NULL;
 }
@@ -90,7 +93,7 @@ const gw_asset *gw_assets_load(gw_assets *assets, const char *key, gw_error *err
     asset_name *name = find_name(assets->loader, key);
     if (!name || !name->load || name->load->phase != LOAD_READY || is_closing(assets))
         return load_now(assets, key, name, error);
-    return gwi_hold(assets, name->load, error) ? NULL : &name->load->asset;
+    return gwi_hold(assets, name->load, false, error) ? NULL : &name->load->asset;
 }
 
 const gw_asset *gw_assets_get(const gw_assets *assets, const char *key)
@@ -102,7 +105,7 @@ const gw_asset *gw_assets_get(const gw_assets *assets, const char *key)
 gw_status gw_assets_release(gw_assets *assets, const char *key)
 {
     asset_name *name = find_name(assets->loader, key);
-    return name ? gwi_unhold(assets, name->load) : GW_ERROR_NOT_FOUND;
+    return name ? gwi_unhold(assets, name->load, false) : GW_ERROR_NOT_FOUND;
 }
 
 // A patch may have changed the label since the load, so the entry that an asset was loaded from counts too.
@@ -118,7 +121,7 @@ gw_status gw_assets_release_label(gw_assets *assets, const char *label)
         if (!asset || asset->visit == visit || (member->entry != asset->entry && member->entry != member->name->entry))
             continue;
         asset->visit = visit;
-        status = gwi_unhold(assets, asset) ? status : GW_OK;
+        status = gwi_unhold(assets, asset, true) ? status : GW_OK;
     }
     return status;
 }

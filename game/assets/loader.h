@@ -48,7 +48,7 @@ typedef struct job {
 
 typedef struct scope_hold {
     gw_assets *scope;
-    size_t count;
+    size_t count, by_label; // the second is a part of the first
     struct scope_hold *next;
 } scope_hold;
 
@@ -188,8 +188,8 @@ void gwi_job_detach(job *owner);
 void gwi_job_end(loader *from, job *owner);
 
 // holds.c
-gw_status gwi_hold(gw_assets *scope, load *asset, gw_error *error);
-gw_status gwi_unhold(gw_assets *scope, load *asset);
+gw_status gwi_hold(gw_assets *scope, load *asset, bool by_label, gw_error *error);
+gw_status gwi_unhold(gw_assets *scope, load *asset, bool by_label);
 // Releases all that a scope holds, and returns its leaks.
 size_t gwi_unhold_all(gw_assets *scope);
 

@@ -29,9 +29,9 @@ gw_status gwi_request_finish(loader *from, request *asked, gw_error *error)
         }
     }
     for (size_t held = 0; held < asked->job.edge_count; held++) {
-        if (gwi_hold(asked->scope, edges[held].target, &failure)) {
+        if (gwi_hold(asked->scope, edges[held].target, asked->is_label, &failure)) {
             while (held)
-                gwi_unhold(asked->scope, edges[--held].target);
+                gwi_unhold(asked->scope, edges[--held].target, asked->is_label);
             return end_request(from, asked, &failure, error);
         }
     }

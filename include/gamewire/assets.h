@@ -70,6 +70,7 @@ GW_API gw_status gw_assets_load_label(gw_assets *assets, const char *label, gw_e
 GW_API const gw_asset *gw_assets_get(const gw_assets *assets, const char *key);
 /** GW_ERROR_NOT_FOUND for an unknown key, GW_ERROR_STATE if `assets` does not hold it. */
 GW_API gw_status gw_assets_release(gw_assets *assets, const char *key);
+/** The same. It leaves the holds that were made by key. */
 GW_API gw_status gw_assets_release_label(gw_assets *assets, const char *label);
 
 /* ---- Not blocking ---- */

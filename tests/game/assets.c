@@ -344,6 +344,22 @@ TEST(a_callback_may_give_up_its_scene_but_starts_nothing_while_the_loader_ends)
     gw_assets_destroy(assets);
 }
 
+TEST(releasing_a_label_never_takes_a_hold_that_was_made_by_key)
+{
+    gw_assets *assets = open_stage((gw_assets_desc){0});
+    assert_true(gw_assets_load(assets, "hero", NULL) && gw_assets_load(assets, "a", NULL));
+    assert_status(gw_assets_release_label(assets, "level"), GW_ERROR_STATE);
+    assert_ok(gw_assets_load_label(assets, "level", NULL));
+    put("relabel/a", "a");
+    put("relabel/assets.ini", "[a]\nlabels = level\n");
+    assert_ok(gw_assets_mount(assets, "relabel", NULL));
+    assert_ok(gw_assets_release_label(assets, "level"));
+    assert_status(gw_assets_release_label(assets, "level"), GW_ERROR_STATE);
+    gw_assets_trim(assets);
+    assert_true(gw_assets_get(assets, "hero") && gw_assets_get(assets, "a") && !gw_assets_get(assets, "wall"));
+    assert_int_equal(gw_assets_destroy(assets), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -360,6 +376,7 @@ int main(void)
         cmocka_unit_test(a_link_put_in_after_the_mount_cannot_lead_out_of_the_folder),
         cmocka_unit_test(in_random_lives_each_request_ends_once_and_nothing_is_left),
         cmocka_unit_test(a_callback_may_give_up_its_scene_but_starts_nothing_while_the_loader_ends),
+        cmocka_unit_test(releasing_a_label_never_takes_a_hold_that_was_made_by_key),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
