@@ -13,6 +13,8 @@ static gw_status end_request(loader *from, request *asked, const gw_error *failu
     gwi_job_end(from, &ended.job);
     if (ended.desc.on_done)
         ended.desc.on_done(asset, failure, ended.desc.user);
+    else if (failure && !error && failure->status != GW_ERROR_CANCELLED)
+        gwi_log(&from->desc.log, GW_LOG_WARNING, "not loaded: %s", failure->message);
     if (failure && error)
         *error = *failure;
     return failure ? failure->status : GW_OK;

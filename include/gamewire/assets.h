@@ -34,8 +34,8 @@ typedef struct gw_assets_desc {
     bool threadless;           /**< Start no thread: gw_assets_update reads and decodes, within its budget. */
     uint32_t release_delay_ms; /**< How long an asset stays after its last release. 0: 1000 */
     size_t max_asset_bytes;    /**< 0: 1 GiB */
-    gw_log log;                /**< Hears of leaks and of refused mounts. */
-    gw_allocator allocator;    /**< libzip and the inflater use malloc all the same. 0: malloc and free */
+    gw_log log;                /**< Hears of leaks, refused mounts, and failed requests that have no `on_done`. */
+    gw_allocator allocator;    /**< Loading threads call it too. libzip and the inflater do not. 0: malloc and free */
 } gw_assets_desc;
 
 /** gw_assets_create(const gw_assets_desc *desc, gw_error *error) returns NULL on failure. `desc` may be NULL. */

@@ -360,6 +360,17 @@ TEST(releasing_a_label_never_takes_a_hold_that_was_made_by_key)
     assert_int_equal(gw_assets_destroy(assets), 2);
 }
 
+TEST(a_failed_request_that_nobody_hears_of_goes_to_the_log)
+{
+    gw_assets *assets = open_stage((gw_assets_desc){0});
+    assert_ok(gw_assets_cancel(assets, gw_assets_request(assets, "a", NULL, NULL)));
+    assert_string_equal(last_log, "");
+    assert_true(gw_assets_request(assets, "sick", NULL, NULL));
+    settle(assets);
+    assert_contains(last_log, "sick needs: bad: not an image");
+    gw_assets_destroy(assets);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -377,6 +388,7 @@ int main(void)
         cmocka_unit_test(in_random_lives_each_request_ends_once_and_nothing_is_left),
         cmocka_unit_test(a_callback_may_give_up_its_scene_but_starts_nothing_while_the_loader_ends),
         cmocka_unit_test(releasing_a_label_never_takes_a_hold_that_was_made_by_key),
+        cmocka_unit_test(a_failed_request_that_nobody_hears_of_goes_to_the_log),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
