@@ -49,12 +49,7 @@ static bool prepare(loader *from, const gwi_package *package)
             if (!add_to_label(from, label->text, name, entry))
                 return false;
     }
-    gwi_lock(&from->mutex);
-    load **queue =
-        gwi_grow(&from->desc.allocator, from->queue, sizeof(load *), &from->queue_capacity, from->names.count);
-    from->queue = queue ? queue : from->queue;
-    gwi_unlock(&from->mutex);
-    return queue;
+    return gwi_reader_reserve(from);
 }
 
 static bool is_patch(const loader *from, const gwi_package *package)

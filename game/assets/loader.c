@@ -12,7 +12,8 @@ static void free_loader(loader *from)
     gwi_condition_destroy(&from->has_work);
     gwi_condition_destroy(&from->has_read);
     gwi_mutex_destroy(&from->mutex);
-    gwi_release(&from->desc.allocator, from->queue, from->queue_capacity * sizeof(load *));
+    gwi_release(&from->desc.allocator, from->queued.loads, from->queued.capacity * sizeof(load *));
+    gwi_release(&from->desc.allocator, from->done.loads, from->done.capacity * sizeof(load *));
     gwi_release(&from->desc.allocator, from, sizeof *from);
 }
 
@@ -41,7 +42,6 @@ gw_assets *gw_assets_create_sized(size_t desc_size, const gw_assets_desc *desc, 
     gwi_list_init(&from->scopes);
     gwi_list_init(&from->ready);
     gwi_list_init(&from->cooling);
-    gwi_list_init(&from->done);
     gwi_mutex_init(&from->mutex);
     gwi_condition_init(&from->has_work);
     gwi_condition_init(&from->has_read);

@@ -85,12 +85,17 @@ typedef struct load {
     unsigned height; // the longest chain of dependencies below it
     gwi_contents contents;
 
-    read_phase read; // this and the next three are under the mutex
+    read_phase read; // this and the next two are under the mutex
     int priority;
-    size_t queue_position;
-    gwi_link done;
+    size_t position; // in `queued` or `done`
     gw_error error;
 } load;
+
+// Loads by priority, with room for every name.
+typedef struct load_heap {
+    load **loads;
+    size_t count, capacity;
+} load_heap;
 
 typedef struct request {
     job job;
@@ -122,9 +127,8 @@ typedef struct loader {
 
     gwi_mutex mutex; // guards the rest
     gwi_condition has_work, has_read;
-    load **queue; // a heap, with room for every name
-    size_t queue_count, queue_capacity, running;
-    gwi_link done;
+    load_heap queued, done; // creating is often slower than reading, so priority counts in both
+    size_t running, done_bytes;
     bool stopping;
 } loader;
 
@@ -155,6 +159,8 @@ gw_status gwi_catalog_refuse_key(const char *key, gw_error *error);
 void gwi_catalog_free(loader *from);
 
 // reader.c: the queue and its threads
+// Makes room for a load of each name.
+bool gwi_reader_reserve(loader *from);
 // Queues a load and what it needs, or raises their priority. The threads notice at the next wake.
 void gwi_reader_schedule(loader *from, load *asset, int priority);
 void gwi_reader_wake(loader *from);

@@ -3,52 +3,65 @@
 
 #include "base/system.h"
 
+enum {
+    READ_AHEAD_BYTES = 64 << 20, // with this much waiting for the game's thread, the others pause
+};
+
 static bool goes_before(const load *a, const load *b)
 {
     return a->priority != b->priority ? a->priority > b->priority : a->serial < b->serial;
 }
 
-static void put(loader *from, size_t position, load *asset)
+static void put(load_heap *heap, size_t position, load *asset)
 {
-    from->queue[position] = asset;
-    asset->queue_position = position;
+    heap->loads[position] = asset;
+    asset->position = position;
 }
 
-// Fills the heap's hole at `position` with `asset`, and restores the order.
-static void sift(loader *from, size_t position, load *asset)
+// Fills the hole at `position` with `asset`, and restores the order.
+static void sift(load_heap *heap, size_t position, load *asset)
 {
-    for (; position && goes_before(asset, from->queue[(position - 1) / 2]); position = (position - 1) / 2)
-        put(from, position, from->queue[(position - 1) / 2]);
-    for (size_t child; (child = 2 * position + 1) < from->queue_count; position = child) {
-        child += child + 1 < from->queue_count && goes_before(from->queue[child + 1], from->queue[child]);
-        if (!goes_before(from->queue[child], asset))
+    for (; position && goes_before(asset, heap->loads[(position - 1) / 2]); position = (position - 1) / 2)
+        put(heap, position, heap->loads[(position - 1) / 2]);
+    for (size_t child; (child = 2 * position + 1) < heap->count; position = child) {
+        child += child + 1 < heap->count && goes_before(heap->loads[child + 1], heap->loads[child]);
+        if (!goes_before(heap->loads[child], asset))
             break;
-        put(from, position, from->queue[child]);
+        put(heap, position, heap->loads[child]);
     }
-    put(from, position, asset);
+    put(heap, position, asset);
 }
 
-static void dequeue(loader *from, load *asset)
+static load_heap *heap_of(loader *from, const load *asset)
 {
-    if (asset->read != READ_QUEUED)
-        return;
-    asset->read = READ_UNSCHEDULED;
-    load *last = from->queue[--from->queue_count];
-    if (last != asset)
-        sift(from, asset->queue_position, last);
+    return asset->read == READ_QUEUED ? &from->queued : asset->read == READ_DONE ? &from->done : NULL;
 }
 
-// Creating is often slower than reading, so priority counts in this list too.
-static void put_in_done(loader *from, load *asset)
+// Moves the load from the heap of its old phase to that of the new, where they have one.
+static void set_phase(loader *from, load *asset, read_phase phase)
 {
-    gwi_list_remove(&asset->done);
-    gwi_link *before = &from->done;
-    if (!gwi_list_empty(before) && GWI_OWNER(before->previous, load, done)->priority < asset->priority) {
-        do
-            before = before->next;
-        while (GWI_OWNER(before, load, done)->priority >= asset->priority);
-    }
-    gwi_list_append(before, &asset->done);
+    load_heap *heap = heap_of(from, asset);
+    if (heap && heap->loads[--heap->count] != asset)
+        sift(heap, asset->position, heap->loads[heap->count]);
+    asset->read = phase;
+    heap = heap_of(from, asset);
+    if (heap)
+        sift(heap, heap->count++, asset);
+}
+
+static bool reserve(loader *from, load_heap *heap)
+{
+    load **loads = gwi_grow(&from->desc.allocator, heap->loads, sizeof(load *), &heap->capacity, from->names.count);
+    heap->loads = loads ? loads : heap->loads;
+    return loads;
+}
+
+bool gwi_reader_reserve(loader *from)
+{
+    gwi_lock(&from->mutex);
+    bool reserved = reserve(from, &from->queued) && reserve(from, &from->done);
+    gwi_unlock(&from->mutex);
+    return reserved;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than GWI_MAX_NEED_DEPTH
@@ -57,14 +70,7 @@ static void schedule(loader *from, load *asset, int priority)
     if (is_settled(asset) || (asset->read != READ_UNSCHEDULED && priority <= asset->priority))
         return;
     asset->priority = priority;
-    if (asset->read == READ_UNSCHEDULED) {
-        asset->read = READ_QUEUED;
-        asset->queue_position = from->queue_count++;
-    }
-    if (asset->read == READ_QUEUED)
-        sift(from, asset->queue_position, asset);
-    if (asset->read == READ_DONE)
-        put_in_done(from, asset);
+    set_phase(from, asset, asset->read == READ_UNSCHEDULED ? READ_QUEUED : asset->read);
     for (size_t i = 0; i < asset->job.edge_count; i++)
         schedule(from, asset->job.edges[i].target, priority);
 }
@@ -79,8 +85,7 @@ void gwi_reader_schedule(loader *from, load *asset, int priority)
 // Called with the mutex held, which it lets go of meanwhile.
 static void run_read(loader *from, load *asset)
 {
-    dequeue(from, asset);
-    asset->read = READ_RUNNING;
+    set_phase(from, asset, READ_RUNNING);
     gwi_unlock(&from->mutex);
     gw_status status = gwi_package_read(asset->entry, from->desc.max_asset_bytes, &asset->contents, &asset->error);
     asset->asset.bytes = asset->contents.bytes;
@@ -88,8 +93,8 @@ static void run_read(loader *from, load *asset)
     if (status == GW_OK)
         gwi_load_run_hook(from, asset, from->desc.on_decode);
     gwi_lock(&from->mutex);
-    asset->read = READ_DONE;
-    put_in_done(from, asset);
+    set_phase(from, asset, READ_DONE);
+    from->done_bytes += asset->contents.size;
 }
 
 static void work(void *argument)
@@ -97,12 +102,12 @@ static void work(void *argument)
     loader *from = argument;
     gwi_lock(&from->mutex);
     while (!from->stopping) {
-        if (!from->queue_count) {
+        if (!from->queued.count || from->done_bytes >= READ_AHEAD_BYTES) {
             gwi_condition_wait(&from->has_work, &from->mutex, GWI_NEVER);
             continue;
         }
         from->running++;
-        run_read(from, from->queue[0]);
+        run_read(from, from->queued.loads[0]);
         from->running--;
         gwi_condition_wake_all(&from->has_read);
     }
@@ -113,7 +118,7 @@ static void work(void *argument)
 void gwi_reader_wake(loader *from)
 {
     gwi_lock(&from->mutex);
-    size_t queued = from->queue_count, wanted = GWI_MIN(queued + from->running, from->desc.max_concurrent);
+    size_t queued = from->queued.count, wanted = GWI_MIN(queued + from->running, from->desc.max_concurrent);
     gwi_unlock(&from->mutex);
     if (!queued || from->desc.threadless)
         return;
@@ -125,8 +130,10 @@ void gwi_reader_wake(loader *from)
 
 static void take_done(loader *from, load *asset)
 {
-    gwi_list_remove(&asset->done);
-    asset->read = READ_COLLECTED;
+    if (from->done_bytes >= READ_AHEAD_BYTES)
+        gwi_condition_wake_all(&from->has_work);
+    from->done_bytes -= asset->contents.size;
+    set_phase(from, asset, READ_COLLECTED);
     from->stats.reads++;
 }
 
@@ -145,9 +152,9 @@ void gwi_reader_finish(loader *from, load *asset)
 load *gwi_reader_collect(loader *from)
 {
     gwi_lock(&from->mutex);
-    if (!from->worker_count && from->queue_count && gwi_list_empty(&from->done))
-        run_read(from, from->queue[0]);
-    load *asset = gwi_list_empty(&from->done) ? NULL : GWI_OWNER(from->done.next, load, done);
+    if (!from->worker_count && from->queued.count && !from->done.count)
+        run_read(from, from->queued.loads[0]);
+    load *asset = from->done.count ? from->done.loads[0] : NULL;
     if (asset)
         take_done(from, asset);
     gwi_unlock(&from->mutex);
@@ -157,7 +164,8 @@ load *gwi_reader_collect(loader *from)
 bool gwi_reader_withdraw(loader *from, load *asset)
 {
     gwi_lock(&from->mutex);
-    dequeue(from, asset);
+    if (asset->read == READ_QUEUED)
+        set_phase(from, asset, READ_UNSCHEDULED);
     if (asset->read == READ_DONE)
         take_done(from, asset);
     bool withdrawn = asset->read != READ_RUNNING;

@@ -371,6 +371,35 @@ TEST(a_failed_request_that_nobody_hears_of_goes_to_the_log)
     gw_assets_destroy(assets);
 }
 
+static gw_status upload_slowly(gw_asset *asset, void *user, gw_error *error)
+{
+    (void)user, (void)error;
+    for (uint64_t end = gw_clock_ns() + 15 * GWI_MS; gw_clock_ns() < end;) {
+    }
+    asset->drop_bytes = true;
+    return GW_OK;
+}
+
+TEST(the_threads_read_only_so_far_ahead_of_a_slow_game_thread)
+{
+    const size_t file_bytes = 8 << 20;
+    for (int i = 0; i < 32; i++) {
+        char path[32];
+        snprintf(path, sizeof path, "large/%d", i);
+        put(path, "");
+        assert_int_equal(truncate(path, (off_t)file_bytes), 0);
+    }
+    put("large/assets.ini", "[*]\nlabels = all\n");
+    test_heap heap = {0};
+    gw_assets *assets =
+        open_loader((gw_assets_desc){.on_create = upload_slowly, .allocator = test_allocator(&heap)}, "large");
+    assert_true(gw_assets_request_label(assets, "all", NULL, NULL));
+    settle(assets);
+    assert_int_equal(gw_assets_get_stats(assets).loaded, 32);
+    assert_in_range(heap.peak_bytes, file_bytes, (64 << 20) + 5 * file_bytes);
+    gw_assets_destroy(assets);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -389,6 +418,7 @@ int main(void)
         cmocka_unit_test(a_callback_may_give_up_its_scene_but_starts_nothing_while_the_loader_ends),
         cmocka_unit_test(releasing_a_label_never_takes_a_hold_that_was_made_by_key),
         cmocka_unit_test(a_failed_request_that_nobody_hears_of_goes_to_the_log),
+        cmocka_unit_test(the_threads_read_only_so_far_ahead_of_a_slow_game_thread),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
