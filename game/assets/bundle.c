@@ -2,6 +2,8 @@
 #include "game/assets/archive.h"
 #include "game/assets/package.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static gwi_archive *add_archive(gwi_package *package, const char *path)
@@ -63,8 +65,10 @@ gw_status gwi_bundle_open(gwi_package *package, gwi_disk_file *file, const void 
     if (status == GW_OK)
         status = gwi_archive_extract(archive, GWI_MANIFEST_NAME, &extent, GWI_MAX_MANIFEST_BYTES, &package->allocator,
                                      &package->text, error);
-    if (status == GW_OK)
-        status = gwi_manifest_read(package, error);
+    if (status)
+        return status;
+    snprintf(package->id, sizeof package->id, "%08" PRIx32, extent.crc);
+    status = gwi_manifest_read(package, error);
     return status ? status : assign_archives(package, archive, error);
 }
 

@@ -57,22 +57,30 @@ static bool is_patch(const loader *from, const gwi_package *package)
     for (const gwi_entry *entry = package->first; entry; entry = entry->next)
         if (find_name(from, entry->key))
             return !package->is_folder;
-    return false;
+    return package->bases.count;
+}
+
+static gw_status check_patch(const loader *from, const gwi_package *patch, gw_error *error)
+{
+    gw_status status = gwi_package_check_bases(patch, from->packages, error);
+    return status ? status : gwi_package_verify(patch, from->desc.max_asset_bytes, error);
 }
 
 static gw_status mount(loader *from, const char *path, const void *bytes, size_t size, gw_error *error)
 {
     gw_error reason;
     gwi_package *package = gwi_package_open(path, bytes, size, &from->desc.allocator, &reason);
-    if (!package || (is_patch(from, package) && gwi_package_verify(package, from->desc.max_asset_bytes, &reason))) {
+    if (!package || (is_patch(from, package) && check_patch(from, package, &reason))) {
         gwi_package_close(package);
         gwi_log(&from->desc.log, GW_LOG_WARNING, "not mounted: %s", reason.message);
         return GWI_FAIL(error, reason.status, "%s", reason.message);
     }
     package->next = from->packages; // labels may point into it from here on
     from->packages = package;
-    if (!prepare(from, package))
+    if (!prepare(from, package)) {
+        *package->id = 0; // no patch may count on it
         return GWI_FAIL_MEMORY(error);
+    }
     for (const gwi_entry *entry = package->first; entry; entry = entry->next)
         ((asset_name *)gwi_name_map_get(&from->names, entry->key))->entry = entry;
     return GW_OK;

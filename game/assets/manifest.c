@@ -69,6 +69,8 @@ static gw_status read_field(manifest_reader *reader)
 {
     const char *name = reader->ini.name, *value = reader->ini.value;
     gwi_entry *entry = reader->entry;
+    if (!entry && strcmp(name, "base") == 0)
+        return read_word(reader, &reader->package->bases, strlen(value) == 8 ? NULL : "a base has eight digits");
     if (!entry)
         return strcmp(name, "assets") == 0 ? read_number(reader, 10, 18, &reader->count) : GW_OK;
     if (strcmp(name, "size") == 0)

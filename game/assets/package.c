@@ -159,3 +159,18 @@ gw_status gwi_package_verify(const gwi_package *package, size_t limit, gw_error 
     }
     return status;
 }
+
+gw_status gwi_package_check_bases(const gwi_package *package, const gwi_package *mounted, gw_error *error)
+{
+    for (const gwi_word *id = package->bases.first; id; id = id->next) {
+        const gwi_package *base = mounted;
+        while (base && !gwi_same_word(base->id, id->text))
+            base = base->next;
+        if (!base)
+            return GWI_FAIL(error, GW_ERROR_STATE,
+                            "%s is a patch for a bundle that is not mounted (%s): it is for another version of the "
+                            "game, or comes after another patch",
+                            package->path, id->text);
+    }
+    return GW_OK;
+}

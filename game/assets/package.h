@@ -54,6 +54,8 @@ typedef struct gwi_package {
     gwi_contents text; // the manifest or the rules, which the entries point into
     bool is_folder;
     gwi_disk_file folder;
+    char id[9];      // of a bundle: its manifest's CRC-32, in hexadecimal
+    gwi_words bases; // of a patch: the ids of the bundles that it was made against
     struct gwi_archive *archives;
     struct gwi_block *blocks;
     struct gwi_package *next; // for its owner
@@ -67,6 +69,8 @@ void gwi_package_close(gwi_package *package);
 // Reads and checks an asset. Any thread may call this.
 gw_status gwi_package_read(const gwi_entry *entry, size_t limit, gwi_contents *contents, gw_error *error);
 gw_status gwi_package_verify(const gwi_package *package, size_t limit, gw_error *error);
+// Fails unless every base of a patch is in the list that starts at `mounted`.
+gw_status gwi_package_check_bases(const gwi_package *package, const gwi_package *mounted, gw_error *error);
 
 // Zeroed memory that lasts as long as the package. These give NULL or false if there is none.
 void *gwi_package_take(gwi_package *package, size_t size);

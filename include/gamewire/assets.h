@@ -51,8 +51,8 @@ GW_API gw_assets *gw_assets_open_scope(gw_assets *assets, const char *name, gw_e
 GW_API size_t gw_assets_destroy(gw_assets *assets);
 
 /** Adds the keys of a bundle or a loose folder, over any of the same name; what is loaded stays as it is until it is
- *  unloaded. A bundle that replaces a key is a patch, and is read and checked whole. After a failure nothing has
- *  changed. */
+ *  unloaded. A patch, or a bundle that replaces a key, is read and checked whole. GW_ERROR_STATE for a patch whose base
+ *  is not mounted. After a failure nothing has changed. */
 GW_API gw_status gw_assets_mount(gw_assets *assets, const char *path, gw_error *error);
 /** The same for a bundle in memory, which must stay unchanged until the loader is destroyed. */
 GW_API gw_status gw_assets_mount_memory(gw_assets *assets, const void *bytes, size_t size, gw_error *error);

@@ -110,6 +110,50 @@ TEST(each_allocation_may_fail)
     }
 }
 
+TEST(a_damaged_patch_that_only_adds_to_a_label_is_refused_too)
+{
+    put("adds/a", "a");
+    put("adds/assets.ini", "[*]\nlabels = all\n");
+    GAMEWIRE("asset pack adds -o adds.zip");
+    put("adds/b", "Zebra");
+    GAMEWIRE("asset pack adds --base adds.zip -o more.zip --store");
+    size_t size;
+    char *patch = get("more.zip", &size);
+    *(char *)memmem(patch, size, "Zebra", 5) = 'z';
+    gw_assets *assets = open_loader((gw_assets_desc){0}, "adds.zip");
+    assert_status(gw_assets_mount_memory(assets, patch, size, NULL), GW_ERROR_CORRUPT);
+    assert_ok(gw_assets_load_label(assets, "all", NULL));
+    gw_assets_destroy(assets);
+}
+
+TEST(a_patch_is_refused_over_another_base_than_its_own)
+{
+    const char *const steps[][2] = {{"1", "asset pack next -o v1.zip"},
+                                    {"1a", "asset pack next --base v1.zip -o v1a.zip"},
+                                    {"1b", "asset pack next --base v1.zip --base v1a.zip -o v1b.zip"},
+                                    {"2", "asset pack next -o v2.zip"}};
+    for (size_t i = 0; i < GWI_COUNT(steps); i++) {
+        char command[4200];
+        put("next/version", steps[i][0]);
+        snprintf(command, sizeof command, "'%s' %s 2>/dev/null", GAMEWIRE_COMMAND, steps[i][1]);
+        assert_int_equal(system(command), 0);
+    }
+    gw_error error;
+    gw_assets *assets = open_loader((gw_assets_desc){0}, "v2.zip");
+    assert_status(gw_assets_mount(assets, "v1a.zip", &error), GW_ERROR_STATE);
+    assert_contains(error.message, "v1a.zip is a patch for a bundle that is not mounted");
+    assert_string_equal(gw_assets_load(assets, "version", NULL)->bytes, "2");
+    gw_assets_destroy(assets);
+
+    assets = open_loader((gw_assets_desc){0}, "v1.zip");
+    assert_status(gw_assets_mount(assets, "v1b.zip", NULL), GW_ERROR_STATE);
+    assert_ok(gw_assets_mount(assets, "v1a.zip", NULL));
+    assert_ok(gw_assets_mount(assets, "v1b.zip", NULL));
+    assert_string_equal(gw_assets_load(assets, "version", NULL)->bytes, "1b");
+    gw_assets_destroy(assets);
+    assert_int_not_equal(system("'" GAMEWIRE_COMMAND "' asset check v2.zip --patch v1a.zip >/dev/null 2>&1"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +163,8 @@ int main(void)
         cmocka_unit_test(a_patch_damaged_at_any_byte_is_applied_whole_or_refused_and_the_base_loads),
         cmocka_unit_test(a_bundle_cut_short_while_it_is_mounted_gives_an_error),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(a_damaged_patch_that_only_adds_to_a_label_is_refused_too),
+        cmocka_unit_test(a_patch_is_refused_over_another_base_than_its_own),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }

@@ -42,7 +42,8 @@ static void add_and_verify(asset_set *set, const char *path, bool is_patch, bool
     const gwi_package *package = set_add(set, path, is_patch);
     gw_error error;
     *all_read &= package != NULL;
-    if (package && !package->is_folder && gwi_package_verify(package, SIZE_MAX, &error))
+    if (package && !package->is_folder &&
+        (gwi_package_check_bases(package, package->next, &error) || gwi_package_verify(package, SIZE_MAX, &error)))
         SET_FAULT(set, "%s", error.message);
 }
 

@@ -135,13 +135,15 @@ static bool add_entry(zip_t *zip, const char *name, zip_source_t *source, bool d
 }
 
 // A part is a bundle too, whose manifest lists only its own assets.
-static gwi_writer write_manifest(const packed_asset *first, bool is_part)
+static gwi_writer write_manifest(const pack_job *job, const packed_asset *first, bool is_part)
 {
     gwi_writer manifest = {.allocator = &heap};
     size_t count = 0;
     for (const packed_asset *asset = first; asset; asset = is_part ? asset->next_in_part : asset->next)
         count++;
     gwi_manifest_write_header(&manifest, count);
+    for (const gwi_package *base = job->set.packages->next; base; base = base->next)
+        gwi_write_format(&manifest, "base = %s\n", base->id);
     for (const packed_asset *asset = first; asset; asset = is_part ? asset->next_in_part : asset->next) {
         gwi_entry entry = asset->entry;
         entry.part = is_part ? NULL : entry.part;
@@ -163,7 +165,7 @@ static void write_zip(pack_job *job, const char *path, const packed_asset *first
         zip_error_fini(&problem);
         return;
     }
-    gwi_writer manifest = write_manifest(first, is_part);
+    gwi_writer manifest = write_manifest(job, first, is_part);
     const char *culprit = NULL;
     if (!add_entry(zip, GWI_MANIFEST_NAME, zip_source_buffer(zip, manifest.text, manifest.length, 0), true))
         culprit = GWI_MANIFEST_NAME;
@@ -228,7 +230,9 @@ int asset_pack(int argc, char **argv)
     for (size_t i = 0; i < bases.count; i++) {
         if (gwi_disk_is_same(bases.items[i], job.output))
             SET_FAULT(&job.set, "the patch would overwrite its base, %s", job.output);
-        set_add(&job.set, bases.items[i], true);
+        const gwi_package *base = set_add(&job.set, bases.items[i], true);
+        if (base && base->is_folder)
+            SET_FAULT(&job.set, "%s is a folder; --base takes the bundle that players have", base->path);
     }
     const gwi_package *folder = set_add(&job.set, job.folder, true);
     if (folder && (!folder->is_folder || !folder->count))
