@@ -18,11 +18,11 @@ static gwi_archive *add_archive(gwi_package *package, const char *path)
 
 static const char *path_beside(gwi_package *package, const char *name)
 {
-    const char *slash = strrchr(package->path, '/');
-    size_t folder = slash ? (size_t)(slash + 1 - package->path) : 0, size = strlen(name) + 1;
+    const char *slash = strrchr(package->location, '/');
+    size_t folder = slash ? (size_t)(slash + 1 - package->location) : 0, size = strlen(name) + 1;
     char *path = gwi_package_take(package, folder + size);
     if (path) {
-        memcpy(path, package->path, folder);
+        memcpy(path, package->location, folder);
         memcpy(path + folder, name, size);
     }
     return path;

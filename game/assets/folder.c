@@ -14,6 +14,19 @@ typedef struct rules_reader {
     gw_error *error;
 } rules_reader;
 
+// The folder is opened each time, since a build may have made it anew.
+gw_status gwi_folder_load(const gwi_package *package, const char *path, size_t limit, gwi_contents *contents,
+                          gw_error *error)
+{
+    gwi_disk_file folder, file;
+    gw_status status = gwi_disk_open(&folder, package->location, error);
+    if (status)
+        return status;
+    status = gwi_disk_open_in(&file, &folder, path, error);
+    gwi_disk_close(&folder);
+    return status ? status : gwi_disk_take(&file, limit, &package->allocator, contents, path, error);
+}
+
 // What Explorer and editors leave in folders.
 static bool is_litter(const char *path)
 {
@@ -25,12 +38,9 @@ static gw_status add_file(const char *path, uint64_t size, bool is_plain, void *
 {
     gwi_package *package = user;
     if (gwi_same_word(path, GWI_RULES_NAME)) {
-        gwi_disk_file file;
         if (package->text.bytes)
             return GWI_FAIL(error, GW_ERROR_EXISTS, "%s has two files named " GWI_RULES_NAME, package->path);
-        gw_status status = gwi_disk_open_in(&file, &package->folder, path, error);
-        return status ? status
-                      : gwi_disk_take(&file, GWI_MAX_MANIFEST_BYTES, &package->allocator, &package->text, path, error);
+        return gwi_folder_load(package, path, GWI_MAX_MANIFEST_BYTES, &package->text, error);
     }
     if (is_litter(path))
         return GW_OK;
@@ -224,8 +234,8 @@ gw_status gwi_rules_apply(gwi_package *package, gw_error *error)
     return status;
 }
 
-gw_status gwi_folder_read(gwi_package *package, gw_error *error)
+gw_status gwi_folder_read(gwi_package *package, const gwi_disk_file *folder, gw_error *error)
 {
-    gw_status status = gwi_disk_walk(&package->folder, add_file, package, error);
+    gw_status status = gwi_disk_walk(folder, add_file, package, error);
     return status ? status : gwi_rules_apply(package, error);
 }

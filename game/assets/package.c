@@ -104,12 +104,17 @@ gwi_package *gwi_package_create(const char *path, const gw_allocator *allocator,
 
 static gw_status open_path(gwi_package *package, gw_error *error)
 {
-    gw_status status = gwi_disk_open(&package->folder, package->path, error);
+    gwi_disk_file file;
+    package->location = gwi_disk_absolute(&package->allocator, package->path);
+    gw_status status = package->location ? gwi_disk_open(&file, package->path, error) : GWI_FAIL_MEMORY(error);
     if (status)
         return status;
-    package->is_folder = package->folder.is_folder;
-    return package->is_folder ? gwi_folder_read(package, error)
-                              : gwi_bundle_open(package, &package->folder, NULL, 0, error);
+    package->is_folder = file.is_folder;
+    if (!file.is_folder)
+        return gwi_bundle_open(package, &file, NULL, 0, error);
+    status = gwi_folder_read(package, &file, error);
+    gwi_disk_close(&file);
+    return status;
 }
 
 gwi_package *gwi_package_open(const char *path, const void *bytes, size_t size, const gw_allocator *allocator,
@@ -126,8 +131,7 @@ void gwi_package_close(gwi_package *package)
 {
     if (!package)
         return;
-    if (package->is_folder)
-        gwi_disk_close(&package->folder);
+    gwi_name_free(&package->allocator, package->location);
     gwi_bundle_close(package);
     gwi_contents_free(&package->text, &package->allocator);
     gwi_name_map_free(&package->by_key, &package->allocator);
@@ -142,11 +146,8 @@ gw_status gwi_package_read(const gwi_entry *entry, size_t limit, gwi_contents *c
 {
     const gwi_package *package = entry->package;
     *contents = (gwi_contents){0};
-    if (!package->is_folder)
-        return gwi_bundle_read(entry, limit, contents, error);
-    gwi_disk_file file;
-    gw_status status = gwi_disk_open_in(&file, &package->folder, entry->file, error);
-    return status ? status : gwi_disk_take(&file, limit, &package->allocator, contents, entry->file, error);
+    return package->is_folder ? gwi_folder_load(package, entry->file, limit, contents, error)
+                              : gwi_bundle_read(entry, limit, contents, error);
 }
 
 gw_status gwi_package_verify(const gwi_package *package, size_t limit, gw_error *error)

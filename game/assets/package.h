@@ -47,13 +47,12 @@ typedef struct gwi_entry {
 
 typedef struct gwi_package {
     gw_allocator allocator;
-    const char *path;
+    const char *path, *location; // as it was given, and absolute
     gwi_entry *first, *last;
     size_t count;
     gwi_name_map by_key;
     gwi_contents text; // the manifest or the rules, which the entries point into
     bool is_folder;
-    gwi_disk_file folder;
     char id[9];      // of a bundle: its manifest's CRC-32, in hexadecimal
     gwi_words bases; // of a patch: the ids of the bundles that it was made against
     struct gwi_archive *archives;
@@ -88,7 +87,9 @@ void gwi_manifest_write_header(gwi_writer *out, size_t count);
 void gwi_manifest_write_entry(gwi_writer *out, const gwi_entry *entry);
 
 // folder.c
-gw_status gwi_folder_read(gwi_package *package, gw_error *error);
+gw_status gwi_folder_read(gwi_package *package, const gwi_disk_file *folder, gw_error *error);
+gw_status gwi_folder_load(const gwi_package *package, const char *path, size_t limit, gwi_contents *contents,
+                          gw_error *error);
 // Applies the package's `text` to its entries, which have only a file so far.
 gw_status gwi_rules_apply(gwi_package *package, gw_error *error);
 

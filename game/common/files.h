@@ -10,6 +10,8 @@ typedef struct gwi_disk_file {
     bool is_folder;
 } gwi_disk_file;
 
+// The path as it can be used from any working directory. Free it with gwi_name_free. NULL if out of memory.
+char *gwi_disk_absolute(const gw_allocator *allocator, const char *path);
 // Opens a plain file or a folder. GW_ERROR_NOT_FOUND if there is none.
 gw_status gwi_disk_open(gwi_disk_file *file, const char *path, gw_error *error);
 // The same for a relative path without "..". It follows no link, so it cannot leave the folder.

@@ -147,7 +147,7 @@ gw_settings *gw_settings_open_sized(size_t desc_size, const gw_settings_desc *de
         return NULL;
     settings->allocator = asked.allocator;
     settings->count = asked.count;
-    settings->path = gwi_name_copy(&asked.allocator, asked.path);
+    settings->path = gwi_disk_absolute(&asked.allocator, asked.path);
     gw_status status = settings->path ? GW_OK : GWI_FAIL_MEMORY(error);
     for (size_t i = 0; i < asked.count && status == GW_OK; i++)
         status = declare(settings, &settings->list[i], &asked.settings[i], error);

@@ -154,6 +154,23 @@ TEST(a_patch_is_refused_over_another_base_than_its_own)
     assert_int_not_equal(system("'" GAMEWIRE_COMMAND "' asset check v2.zip --patch v1a.zip >/dev/null 2>&1"), 0);
 }
 
+TEST(a_mount_outlasts_a_change_of_directory_and_a_folder_that_is_made_anew)
+{
+    put("moving/a", "a");
+    put("moving/assets.ini", "[a]\ngroup = extra\n");
+    GAMEWIRE("asset pack moving -o moving.zip");
+    gw_assets *bundle = open_loader((gw_assets_desc){0}, "moving.zip"),
+              *folder = open_loader((gw_assets_desc){0}, "moving");
+    assert_int_equal(rename("moving", "moved"), 0);
+    put("moving/a", "new");
+    assert_int_equal(chdir("moved"), 0);
+    const gw_asset *packed = gw_assets_load(bundle, "a", NULL), *loose = gw_assets_load(folder, "a", NULL);
+    assert_true(chdir("..") == 0 && packed && loose);
+    assert_string_equal(loose->bytes, "new");
+    gw_assets_destroy(bundle);
+    gw_assets_destroy(folder);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +182,7 @@ int main(void)
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(a_damaged_patch_that_only_adds_to_a_label_is_refused_too),
         cmocka_unit_test(a_patch_is_refused_over_another_base_than_its_own),
+        cmocka_unit_test(a_mount_outlasts_a_change_of_directory_and_a_folder_that_is_made_anew),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }

@@ -122,6 +122,16 @@ TEST(each_allocation_may_fail_and_the_file_stays_whole)
     }
 }
 
+TEST(a_save_goes_where_the_file_was_opened_even_from_another_directory)
+{
+    put("elsewhere/file", "");
+    gw_settings *settings = open_at("here.ini");
+    assert_ok(gw_settings_set_int(settings, "width", 640));
+    assert_true(chdir("elsewhere") == 0 && gw_settings_save(settings, NULL) == GW_OK && chdir("..") == 0);
+    assert_contains(get("here.ini", NULL), "width = 640");
+    gw_settings_close(settings);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +140,7 @@ int main(void)
         cmocka_unit_test(a_file_that_is_not_text_is_reported_and_set_aside),
         cmocka_unit_test(a_crash_at_any_byte_of_a_save_leaves_the_old_file),
         cmocka_unit_test(each_allocation_may_fail_and_the_file_stays_whole),
+        cmocka_unit_test(a_save_goes_where_the_file_was_opened_even_from_another_directory),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }

@@ -2,6 +2,8 @@
 #include "game/common/files.h"
 
 #include "base/error.h"
+#include "base/memory.h"
+#include "base/name_map.h"
 #include "base/system.h"
 #include <dirent.h>
 #include <errno.h>
@@ -40,6 +42,18 @@ static gw_status adopt(gwi_disk_file *file, int descriptor, const char *path, gw
     }
     *file = (gwi_disk_file){descriptor, (uint64_t)facts.st_size, S_ISDIR(facts.st_mode)};
     return GW_OK;
+}
+
+char *gwi_disk_absolute(const gw_allocator *allocator, const char *path)
+{
+    char here[PATH_MAX];
+    if (!*path || *path == '/' || !getcwd(here, sizeof here))
+        return gwi_name_copy(allocator, path);
+    size_t size = strlen(here) + strlen(path) + 2;
+    char *whole = gwi_allocate(allocator, size);
+    if (whole)
+        snprintf(whole, size, "%s/%s", here, path);
+    return whole;
 }
 
 gw_status gwi_disk_open(gwi_disk_file *file, const char *path, gw_error *error)
