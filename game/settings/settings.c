@@ -19,11 +19,8 @@ enum {
 typedef struct setting {
     gw_setting initial, value; // each owns its `text`
     char name[NAME_BYTES], lower_name[NAME_BYTES];
-    enum {
-        UNTOUCHED,
-        CHANGED,
-        RESET
-    } edit;
+    bool is_set;  // by the file or by the game, and so not following the default
+    bool edited;  // since the file was read or saved
     bool written; // by the save under way
 } setting;
 
@@ -74,6 +71,12 @@ static gw_status declare(gw_settings *settings, setting *entry, const gw_setting
         return GWI_FAIL(error, GW_ERROR_EXISTS, "the setting %s is declared twice", name);
     if (declared->type < GW_SETTING_BOOL || declared->type > GW_SETTING_STRING)
         return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the setting %s needs a type", name);
+    static const char *const fields[] = {"", "flag", "integer", "real", "text"};
+    const bool filled[] = {false, declared->flag, declared->integer != 0, declared->real != 0, declared->text != NULL};
+    for (size_t type = 0; type < GWI_COUNT(filled); type++)
+        if (filled[type] && type != declared->type)
+            return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the default of %s goes in `%s`, not in `%s`", name,
+                            fields[declared->type], fields[type]);
     if (!gwi_setting_in_range(declared))
         return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the default of %s is not between its min and max", name);
     snprintf(entry->name, sizeof entry->name, "%s", name);
@@ -95,6 +98,7 @@ static gw_status read_value(gw_settings *settings, const gwi_ini *ini, gw_error 
     gw_setting value = entry->value;
     const char *expected = gwi_setting_parse(&value, ini->value);
     gw_status status = expected ? GW_OK : store(settings, &entry->value, value);
+    entry->is_set |= !expected && status == GW_OK;
     if (expected)
         gwi_error_set(problem, GW_ERROR_SYNTAX, "%s, line %zu: %s is \"%.60s\", but must be %s", settings->path,
                       ini->line, entry->name, ini->value, expected);
@@ -179,7 +183,7 @@ gw_status gw_settings_check(const gw_settings *settings, gw_error *error)
 
 static void write_setting(gwi_writer *out, setting *entry)
 {
-    if (entry->edit != CHANGED || entry->written)
+    if (!entry->is_set || entry->written)
         return;
     entry->written = true;
     gwi_write_text(out, entry->name);
@@ -198,9 +202,11 @@ static void write_edited(gw_settings *settings, gwi_writer *out, gwi_ini *ini, c
     for (gwi_ini_kind kind; (kind = gwi_ini_next(ini)); line = ini->rest) {
         setting *entry = kind == GWI_INI_VALUE ? find(settings, ini->name) : NULL;
         has_version |= kind == GWI_INI_VALUE && gwi_same_word(ini->name, VERSION_NAME);
-        if (entry && entry->edit != UNTOUCHED) {
+        if (entry && entry->edited) {
             write_setting(out, entry);
         } else {
+            if (entry)
+                entry->written = true;
             const char *kept = original + (line - cut);
             gwi_write_bytes(out, kept, strcspn(kept, "\r\n"));
             gwi_write_text(out, "\n");
@@ -245,6 +251,8 @@ gw_status gw_settings_save(gw_settings *settings, gw_error *error)
                           MAX_FILE_BYTES);
     if (status == GW_OK)
         status = gwi_disk_replace(settings->path, out.text, out.length, error);
+    for (size_t i = 0; i < settings->count && status == GW_OK; i++)
+        settings->list[i].edited = false;
     gwi_writer_free(&out);
     gwi_writer_free(&copy);
     gwi_contents_free(&file, &settings->allocator);
@@ -266,7 +274,8 @@ static gw_status set(gw_settings *settings, const char *name, gw_setting value)
     value.min = entry->initial.min;
     value.max = entry->initial.max;
     status = store(settings, &entry->value, value);
-    entry->edit = status ? entry->edit : CHANGED;
+    if (status == GW_OK)
+        entry->is_set = entry->edited = true;
     return status;
 }
 
@@ -297,7 +306,8 @@ gw_status gw_settings_reset(gw_settings *settings, const char *name)
     for (const setting *end = entry + (name ? 1 : settings->count); entry < end; entry++) {
         if (store(settings, &entry->value, entry->initial))
             return GW_ERROR_MEMORY;
-        entry->edit = RESET;
+        entry->is_set = false;
+        entry->edited = true;
     }
     return GW_OK;
 }

@@ -132,6 +132,39 @@ TEST(a_save_goes_where_the_file_was_opened_even_from_another_directory)
     gw_settings_close(settings);
 }
 
+TEST(values_that_were_read_are_saved_even_if_the_file_has_gone_since)
+{
+    put("gone.ini", "width = 800\nname = Ann\n");
+    gw_settings *settings = open_at("gone.ini");
+    assert_ok(gw_settings_set_bool(settings, "fullscreen", false));
+    put("gone.ini", "name = Bo\n");
+    assert_ok(gw_settings_save(settings, NULL));
+    gw_settings_close(settings);
+    settings = open_at("gone.ini");
+    expect(settings, false, 800, 0.8, "Bo");
+    gw_settings_close(settings);
+}
+
+TEST(a_save_does_not_undo_what_was_edited_since_the_last_one)
+{
+    gw_settings *settings = open_at("twice.ini");
+    assert_ok(gw_settings_reset(settings, NULL));
+    assert_ok(gw_settings_set_int(settings, "width", 640));
+    assert_ok(gw_settings_save(settings, NULL));
+    put("twice.ini", "gamewire-settings = 1\nwidth = 800\nname = Ann\n");
+    assert_ok(gw_settings_save(settings, NULL));
+    assert_string_equal(get("twice.ini", NULL), "gamewire-settings = 1\nwidth = 800\nname = Ann\n");
+    gw_settings_close(settings);
+}
+
+TEST(a_default_in_the_field_of_another_type_is_refused)
+{
+    gw_error error;
+    const gw_setting volume = {"volume", GW_SETTING_FLOAT, .integer = 1};
+    assert_null(gw_settings_open(&(gw_settings_desc){"none.ini", &volume, 1, {0}}, &error));
+    assert_contains(error.message, "the default of volume goes in `real`");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +174,9 @@ int main(void)
         cmocka_unit_test(a_crash_at_any_byte_of_a_save_leaves_the_old_file),
         cmocka_unit_test(each_allocation_may_fail_and_the_file_stays_whole),
         cmocka_unit_test(a_save_goes_where_the_file_was_opened_even_from_another_directory),
+        cmocka_unit_test(values_that_were_read_are_saved_even_if_the_file_has_gone_since),
+        cmocka_unit_test(a_save_does_not_undo_what_was_edited_since_the_last_one),
+        cmocka_unit_test(a_default_in_the_field_of_another_type_is_refused),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
