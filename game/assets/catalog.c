@@ -114,7 +114,12 @@ gw_status gw_assets_alias(gw_assets *assets, const char *alias, const char *key,
         return GWI_FAIL_MEMORY(error);
     if (name->entry)
         return GWI_FAIL(error, GW_ERROR_EXISTS, "\"%s\" cannot be an alias: it is an asset's key", alias);
+    const load *old = name->target && name->target != target ? name->target->load : NULL;
+    if (old && gwi_is_held_by_alias(assets->loader, old))
+        return GWI_FAIL(error, GW_ERROR_STATE, "\"%s\" stands for %s, which was loaded by an alias; release that first",
+                        alias, old->name->text);
     name->target = target;
+    target->has_alias = true;
     return GW_OK;
 }
 

@@ -9,7 +9,7 @@ static scope_hold *find_hold(load *asset, const gw_assets *scope)
     return hold;
 }
 
-gw_status gwi_hold(gw_assets *scope, load *asset, bool by_label, gw_error *error)
+gw_status gwi_hold(gw_assets *scope, load *asset, hold_kind kind, gw_error *error)
 {
     scope_hold *hold = find_hold(asset, scope);
     if (GWI_UNLIKELY(!hold)) {
@@ -20,7 +20,7 @@ gw_status gwi_hold(gw_assets *scope, load *asset, bool by_label, gw_error *error
         asset->holds.next = hold;
     }
     hold->count++;
-    hold->by_label += by_label;
+    hold->counts[kind]++;
     asset->references++;
     gwi_list_remove(&asset->cooling);
     return GW_OK;
@@ -32,13 +32,15 @@ static void let_go(loader *from, load *asset)
     gwi_load_drop(from, asset);
 }
 
-gw_status gwi_unhold(gw_assets *scope, load *asset, bool by_label)
+gw_status gwi_unhold(gw_assets *scope, load *asset, hold_kind kind)
 {
     scope_hold *hold = asset ? find_hold(asset, scope) : NULL;
-    if (!hold || !(by_label ? hold->by_label : hold->count))
+    if (!hold || !(kind == BY_LABEL ? hold->counts[kind] : hold->count))
         return GW_ERROR_STATE;
+    while (!hold->counts[kind]) // a name may release what was loaded another way
+        kind = (hold_kind)((kind + 1) % HOLD_KINDS);
+    hold->counts[kind]--;
     hold->count--;
-    hold->by_label = GWI_MIN(hold->by_label - by_label, hold->count);
     if (!hold->count && hold != &asset->holds) {
         scope_hold *before = &asset->holds;
         while (before->next != hold)
@@ -48,6 +50,18 @@ gw_status gwi_unhold(gw_assets *scope, load *asset, bool by_label)
     }
     let_go(scope->loader, asset);
     return GW_OK;
+}
+
+bool gwi_is_held_by_alias(const loader *from, const load *asset)
+{
+    for (const scope_hold *hold = &asset->holds; hold; hold = hold->next)
+        if (hold->counts[BY_ALIAS])
+            return true;
+    size_t cursor = 0;
+    for (const request *asked; (asked = gw_pool_next(from->requests, &cursor));)
+        if (asked->kind == BY_ALIAS && asked->job.edges[0].target == asset)
+            return true;
+    return false;
 }
 
 size_t gwi_unhold_all(gw_assets *scope)
@@ -60,7 +74,7 @@ size_t gwi_unhold_all(gw_assets *scope)
             gwi_log(&from->desc.log, GW_LOG_WARNING, "leak at the end of %s: %s is still held by %s", scope->name,
                     asset->name->text, asset->pool_holds ? "a pool" : "a load outside any scope");
         }
-        while (gwi_unhold(scope, asset, false) == GW_OK) {
+        while (gwi_unhold(scope, asset, BY_KEY) == GW_OK) {
         }
         if (scope == &from->root && asset->pool_holds) {
             asset->references -= asset->pool_holds - 1;
@@ -83,7 +97,8 @@ GWI_COLD static const gw_asset *load_now(gw_assets *assets, const char *key, ass
     load *asset = gwi_load_start(from, name, error);
     if (!asset)
         return NULL;
-    bool held = gwi_load_force(from, asset, error) == GW_OK && gwi_hold(assets, asset, false, error) == GW_OK;
+    bool held =
+        gwi_load_force(from, asset, error) == GW_OK && gwi_hold(assets, asset, kind_of_name(name, key), error) == GW_OK;
     gwi_load_drop(from, asset);
     return held ? &asset->asset : NULL;
 }
@@ -93,7 +108,7 @@ const gw_asset *gw_assets_load(gw_assets *assets, const char *key, gw_error *err
     asset_name *name = find_name(assets->loader, key);
     if (!name || !name->load || name->load->phase != LOAD_READY || is_closing(assets))
         return load_now(assets, key, name, error);
-    return gwi_hold(assets, name->load, false, error) ? NULL : &name->load->asset;
+    return gwi_hold(assets, name->load, kind_of_name(name, key), error) ? NULL : &name->load->asset;
 }
 
 const gw_asset *gw_assets_get(const gw_assets *assets, const char *key)
@@ -105,7 +120,7 @@ const gw_asset *gw_assets_get(const gw_assets *assets, const char *key)
 gw_status gw_assets_release(gw_assets *assets, const char *key)
 {
     asset_name *name = find_name(assets->loader, key);
-    return name ? gwi_unhold(assets, name->load, false) : GW_ERROR_NOT_FOUND;
+    return name ? gwi_unhold(assets, name->load, kind_of_name(name, key)) : GW_ERROR_NOT_FOUND;
 }
 
 // A patch may have changed the label since the load, so the entry that an asset was loaded from counts too.
@@ -121,7 +136,7 @@ gw_status gw_assets_release_label(gw_assets *assets, const char *label)
         if (!asset || asset->visit == visit || (member->entry != asset->entry && member->entry != member->name->entry))
             continue;
         asset->visit = visit;
-        status = gwi_unhold(assets, asset, true) ? status : GW_OK;
+        status = gwi_unhold(assets, asset, BY_LABEL) ? status : GW_OK;
     }
     return status;
 }

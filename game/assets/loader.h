@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "game/assets/package.h"
 #include <gamewire/assets.h>
+#include <string.h>
 
 enum {
     MAX_WORKERS = 64,
@@ -16,6 +17,7 @@ typedef struct asset_name {
     struct load *load;
     struct asset_name *target;
     const gwi_entry *entry;
+    bool has_alias;
     char text[];
 } asset_name;
 
@@ -46,9 +48,17 @@ typedef struct job {
     edge only_edge;
 } job;
 
+// How an asset was named when it was loaded.
+typedef enum hold_kind {
+    BY_KEY,
+    BY_ALIAS,
+    BY_LABEL,
+    HOLD_KINDS,
+} hold_kind;
+
 typedef struct scope_hold {
     gw_assets *scope;
-    size_t count, by_label; // the second is a part of the first
+    size_t count, counts[HOLD_KINDS];
     struct scope_hold *next;
 } scope_hold;
 
@@ -102,7 +112,7 @@ typedef struct request {
     gw_assets *scope;
     gw_asset_request_desc desc;
     uint64_t update; // the one during or after which it was made
-    bool is_label;
+    hold_kind kind;
 } request;
 
 struct gw_assets {
@@ -154,6 +164,11 @@ static inline asset_name *find_name(const loader *from, const char *key)
     return !name || name->entry ? name : name->target;
 }
 
+static inline hold_kind kind_of_name(const asset_name *found, const char *asked)
+{
+    return found && found->has_alias && strcmp(found->text, asked) != 0 ? BY_ALIAS : BY_KEY;
+}
+
 // catalog.c
 gw_status gwi_catalog_refuse_key(const char *key, gw_error *error);
 void gwi_catalog_free(loader *from);
@@ -194,8 +209,10 @@ void gwi_job_detach(job *owner);
 void gwi_job_end(loader *from, job *owner);
 
 // holds.c
-gw_status gwi_hold(gw_assets *scope, load *asset, bool by_label, gw_error *error);
-gw_status gwi_unhold(gw_assets *scope, load *asset, bool by_label);
+gw_status gwi_hold(gw_assets *scope, load *asset, hold_kind kind, gw_error *error);
+gw_status gwi_unhold(gw_assets *scope, load *asset, hold_kind kind);
+// Whether a hold or a request names the asset by an alias.
+bool gwi_is_held_by_alias(const loader *from, const load *asset);
 // Releases all that a scope holds, and returns its leaks.
 size_t gwi_unhold_all(gw_assets *scope);
 

@@ -9,7 +9,7 @@ static gw_status end_request(loader *from, request *asked, const gw_error *failu
     if (ended.job.edges == &asked->job.only_edge)
         ended.job.edges = &ended.job.only_edge;
     gw_pool_release(from->requests, asked);
-    const gw_asset *asset = failure || ended.is_label ? NULL : &ended.job.edges[0].target->asset;
+    const gw_asset *asset = failure || ended.kind == BY_LABEL ? NULL : &ended.job.edges[0].target->asset;
     gwi_job_end(from, &ended.job);
     if (ended.desc.on_done)
         ended.desc.on_done(asset, failure, ended.desc.user);
@@ -31,9 +31,9 @@ gw_status gwi_request_finish(loader *from, request *asked, gw_error *error)
         }
     }
     for (size_t held = 0; held < asked->job.edge_count; held++) {
-        if (gwi_hold(asked->scope, edges[held].target, asked->is_label, &failure)) {
+        if (gwi_hold(asked->scope, edges[held].target, asked->kind, &failure)) {
             while (held)
-                gwi_unhold(asked->scope, edges[--held].target, asked->is_label);
+                gwi_unhold(asked->scope, edges[--held].target, asked->kind);
             return end_request(from, asked, &failure, error);
         }
     }
@@ -47,14 +47,14 @@ static bool is_current(const label_member *member)
 
 static bool start_members(loader *from, request *asked, const char *text, gw_error *error)
 {
-    label_member only = {.name = asked->is_label ? NULL : find_name(from, text)};
+    label_member only = {.name = asked->kind == BY_LABEL ? NULL : find_name(from, text)};
     only.entry = only.name ? only.name->entry : NULL;
-    const asset_label *label = asked->is_label ? gwi_name_map_get(&from->labels, text) : NULL;
+    const asset_label *label = asked->kind == BY_LABEL ? gwi_name_map_get(&from->labels, text) : NULL;
     const label_member *first = label ? label->first : only.name ? &only : NULL;
     size_t count = 0;
     for (const label_member *member = first; member; member = member->next)
         count += is_current(member);
-    if (!count && asked->is_label)
+    if (!count && asked->kind == BY_LABEL)
         return !GWI_FAIL(error, GW_ERROR_NOT_FOUND, "no asset has the label \"%s\"", text ? text : "");
     if (!count)
         return !gwi_catalog_refuse_key(text, error);
@@ -81,7 +81,8 @@ gw_asset_request gw_assets_request_sized(size_t desc_size, bool is_label, gw_ass
     request *asked = gw_pool_try_acquire(from->requests, error);
     if (!asked)
         return 0;
-    *asked = (request){.job.is_request = true, .scope = assets, .update = from->update, .is_label = is_label};
+    hold_kind kind = is_label ? BY_LABEL : kind_of_name(find_name(from, name), name);
+    *asked = (request){.job.is_request = true, .scope = assets, .update = from->update, .kind = kind};
     if (!start_members(from, asked, name, error)) {
         end_request(from, asked, &(gw_error){GW_ERROR_CANCELLED, ""}, NULL);
         return 0;

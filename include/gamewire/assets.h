@@ -56,7 +56,7 @@ GW_API size_t gw_assets_destroy(gw_assets *assets);
 GW_API gw_status gw_assets_mount(gw_assets *assets, const char *path, gw_error *error);
 /** The same for a bundle in memory, which must stay unchanged until the loader is destroyed. */
 GW_API gw_status gw_assets_mount_memory(gw_assets *assets, const void *bytes, size_t size, gw_error *error);
-/** Makes `alias` another name for `key`. An alias may be pointed elsewhere later; release its loads first. */
+/** Makes `alias` another name for `key`. Pointing it elsewhere is GW_ERROR_STATE until its loads are released. */
 GW_API gw_status gw_assets_alias(gw_assets *assets, const char *alias, const char *key, gw_error *error);
 GW_API bool gw_assets_has(const gw_assets *assets, const char *key);
 

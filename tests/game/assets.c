@@ -186,6 +186,13 @@ TEST(an_alias_shares_its_keys_load_and_can_be_pointed_elsewhere)
     assert_string_equal(gw_assets_get(assets, "nothing")->key, "b");
     assert_ok(gw_assets_alias(assets, "nothing", "c", NULL));
     assert_string_equal(gw_assets_load(assets, "nothing", NULL)->bytes, "c");
+    assert_status(gw_assets_alias(assets, "nothing", "b", NULL), GW_ERROR_STATE);
+    assert_true(gw_assets_load(assets, "c", NULL));
+    assert_ok(gw_assets_release(assets, "nothing"));
+    gw_asset_request request = ask(assets, "nothing", 0);
+    assert_status(gw_assets_alias(assets, "nothing", "b", NULL), GW_ERROR_STATE);
+    assert_ok(gw_assets_cancel(assets, request));
+    assert_ok(gw_assets_alias(assets, "nothing", "b", NULL));
     assert_ok(gw_assets_release(assets, "c"));
     gw_assets_destroy(assets);
 }
@@ -374,7 +381,7 @@ TEST(a_failed_request_that_nobody_hears_of_goes_to_the_log)
 static gw_status upload_slowly(gw_asset *asset, void *user, gw_error *error)
 {
     (void)user, (void)error;
-    for (uint64_t end = gw_clock_ns() + 15 * GWI_MS; gw_clock_ns() < end;) {
+    for (uint64_t end = gw_clock_ns() + 30 * GWI_MS; gw_clock_ns() < end;) {
     }
     asset->drop_bytes = true;
     return GW_OK;
