@@ -76,11 +76,6 @@ size_t gwi_unhold_all(gw_assets *scope)
         }
         while (gwi_unhold(scope, asset, BY_KEY) == GW_OK) {
         }
-        if (scope == &from->root && asset->pool_holds) {
-            asset->references -= asset->pool_holds - 1;
-            asset->pool_holds = 0;
-            let_go(from, asset);
-        }
     }
     return leaks;
 }
@@ -143,35 +138,65 @@ gw_status gw_assets_release_label(gw_assets *assets, const char *label)
 
 static void unload_for_pool(gw_pool_source *source)
 {
-    load *asset = source->state;
+    loader *from = source->user;
+    load *asset = ((pool_hold *)source->state)->asset;
+    gw_pool_release(from->pool_holds, source->state);
     source->state = NULL;
     asset->pool_holds--;
-    let_go(source->user, asset);
+    let_go(from, asset);
+}
+
+static gw_status start_for_pool(loader *from, gw_pool_source *source, gw_error *error)
+{
+    asset_name *name = find_name(from, source->key);
+    if (!name)
+        return gwi_catalog_refuse_key(source->key, error);
+    gw_error reason;
+    pool_hold *hold = check_open(&from->root, &reason) ? NULL : gw_pool_try_acquire(from->pool_holds, &reason);
+    load *asset = hold ? gwi_load_start(from, name, &reason) : NULL;
+    if (!asset) {
+        gw_pool_release(from->pool_holds, hold);
+        return GWI_FAIL(error, reason.status, "%s", reason.message);
+    }
+    *hold = (pool_hold){source, asset};
+    source->state = hold;
+    asset->pool_holds++;
+    return GW_OK;
 }
 
 static gw_status load_for_pool(gw_pool_source *source, bool wait, gw_error *error)
 {
     loader *from = source->user;
-    if (!source->state) {
-        asset_name *name = find_name(from, source->key);
-        gw_error reason;
-        if (!name)
-            return gwi_catalog_refuse_key(source->key, error);
-        if (!(source->state = gwi_load_start(from, name, &reason)))
-            return GWI_FAIL(error, reason.status, "%s", reason.message);
-        ((load *)source->state)->pool_holds++;
-    }
-    load *asset = source->state;
+    gw_status status = source->state ? GW_OK : start_for_pool(from, source, error);
+    if (status)
+        return status;
+    load *asset = ((pool_hold *)source->state)->asset;
     if (!wait && !is_settled(asset)) {
         gwi_reader_schedule(from, asset, 0);
         gwi_reader_wake(from);
         return GW_PENDING;
     }
-    gw_status status = gwi_load_force(from, asset, error);
+    status = gwi_load_force(from, asset, error);
     source->asset = status ? NULL : &asset->asset;
     if (status)
         unload_for_pool(source);
     return status;
+}
+
+static gw_status refuse_pool(gw_pool_source *source, bool wait, gw_error *error)
+{
+    (void)wait;
+    return GWI_FAIL(error, GW_ERROR_STATE, "the loader of %s was destroyed before this pool", source->key);
+}
+
+void gwi_unhold_pools(loader *from)
+{
+    size_t cursor = 0;
+    for (const pool_hold *hold; (hold = gw_pool_next(from->pool_holds, &cursor));) {
+        gw_pool_source *source = hold->source;
+        unload_for_pool(source);
+        *source = (gw_pool_source){.load = refuse_pool, .key = source->key};
+    }
 }
 
 gw_pool_source gw_assets_source(gw_assets *assets, const char *key)

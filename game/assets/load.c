@@ -53,8 +53,10 @@ static void unload(loader *from, load *asset)
         from->stats.loaded--;
         from->stats.bytes -= asset->contents.size;
     }
+    from->hooks_running++;
     if (asset->asset.object && from->desc.on_destroy)
         from->desc.on_destroy(&asset->asset, from->desc.user);
+    from->hooks_running--;
     gwi_contents_free(&asset->contents, &from->desc.allocator);
     gwi_job_end(from, &asset->job);
     gw_pool_release(from->loads, asset);
@@ -181,8 +183,10 @@ void gwi_load_finish(loader *from, load *asset)
     }
     asset->references++; // the hook may cancel every request for it
     asset->phase = LOAD_CREATING;
+    from->hooks_running++;
     if (!asset->error.status)
         gwi_load_run_hook(from, asset, from->desc.on_create);
+    from->hooks_running--;
     if (asset->asset.drop_bytes) {
         gwi_contents_free(&asset->contents, &from->desc.allocator);
         asset->asset.bytes = NULL;

@@ -9,6 +9,7 @@ static void free_loader(loader *from)
     gw_pool_destroy(from->loads);
     gw_pool_destroy(from->requests);
     gw_pool_destroy(from->holds);
+    gw_pool_destroy(from->pool_holds);
     gwi_condition_destroy(&from->has_work);
     gwi_condition_destroy(&from->has_read);
     gwi_mutex_destroy(&from->mutex);
@@ -48,7 +49,8 @@ gw_assets *gw_assets_create_sized(size_t desc_size, const gw_assets_desc *desc, 
     from->loads = pool_of(from, sizeof(load));
     from->requests = pool_of(from, sizeof(request));
     from->holds = pool_of(from, sizeof(scope_hold));
-    if (from->loads && from->requests && from->holds)
+    from->pool_holds = pool_of(from, sizeof(pool_hold));
+    if (from->loads && from->requests && from->holds && from->pool_holds)
         return &from->root;
     free_loader(from);
     (void)GWI_FAIL_MEMORY(error);
@@ -92,6 +94,10 @@ size_t gw_assets_destroy(gw_assets *assets)
     loader *from = assets->loader;
     if (assets != &from->root)
         return close_scope(assets);
+    if (from->hooks_running) {
+        gwi_log(&from->desc.log, GW_LOG_WARNING, "the loader cannot be destroyed from a hook or a callback, and stays");
+        return 0;
+    }
     assets->closing = true;
     gwi_reader_stop(from);
     gwi_request_cancel_all(assets);
@@ -101,6 +107,7 @@ size_t gw_assets_destroy(gw_assets *assets)
         close_scope(scope);
     }
     size_t leaks = gwi_unhold_all(assets);
+    gwi_unhold_pools(from);
     for (load *asset; (asset = gwi_reader_collect(from));)
         gwi_load_collected(from, asset);
     gw_assets_trim(assets);

@@ -62,6 +62,11 @@ typedef struct scope_hold {
     struct scope_hold *next;
 } scope_hold;
 
+typedef struct pool_hold {
+    gw_pool_source *source;
+    struct load *asset;
+} pool_hold;
+
 typedef enum load_phase {
     LOAD_STARTING, // its dependencies are being started
     LOAD_WAITING,
@@ -128,12 +133,13 @@ typedef struct loader {
     gwi_name_map names, labels;
     gw_assets_desc desc;
     gwi_package *packages;
-    gw_pool *loads, *requests, *holds;
+    gw_pool *loads, *requests, *holds, *pool_holds;
     gwi_link scopes, ready, cooling;
     uint64_t now_us, serial, visit, update;
     gw_assets_stats stats;
     gwi_thread workers[MAX_WORKERS];
     size_t worker_count;
+    unsigned hooks_running; // on the game's thread, with callbacks
 
     gwi_mutex mutex; // guards the rest
     gwi_condition has_work, has_read;
@@ -215,6 +221,8 @@ gw_status gwi_unhold(gw_assets *scope, load *asset, hold_kind kind);
 bool gwi_is_held_by_alias(const loader *from, const load *asset);
 // Releases all that a scope holds, and returns its leaks.
 size_t gwi_unhold_all(gw_assets *scope);
+// Takes the assets from the pools that outlive the loader.
+void gwi_unhold_pools(loader *from);
 
 // request.c
 gw_status gwi_request_finish(loader *from, request *asked, gw_error *error);

@@ -11,10 +11,12 @@ static gw_status end_request(loader *from, request *asked, const gw_error *failu
     gw_pool_release(from->requests, asked);
     const gw_asset *asset = failure || ended.kind == BY_LABEL ? NULL : &ended.job.edges[0].target->asset;
     gwi_job_end(from, &ended.job);
+    from->hooks_running++;
     if (ended.desc.on_done)
         ended.desc.on_done(asset, failure, ended.desc.user);
     else if (failure && !error && failure->status != GW_ERROR_CANCELLED)
         gwi_log(&from->desc.log, GW_LOG_WARNING, "not loaded: %s", failure->message);
+    from->hooks_running--;
     if (failure && error)
         *error = *failure;
     return failure ? failure->status : GW_OK;

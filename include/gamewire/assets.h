@@ -45,8 +45,8 @@ GW_API gw_assets *gw_assets_create_sized(size_t desc_size, const gw_assets_desc 
 GW_API gw_assets *gw_assets_open_scope(gw_assets *assets, const char *name, gw_error *error);
 /** For a scope: cancels its requests and releases all it holds. Its leaks are the assets first loaded while it was
  *  open that the loader itself, or a pool, still holds. A callback may do this, but not a hook.
- *  For the loader: closes its scopes and frees everything. Its leaks are the assets that were still held. Not from a
- *  hook or a callback, and only after the pools that use it are destroyed.
+ *  For the loader: closes its scopes and frees everything. Its leaks are the assets that were still held. From a hook
+ *  or a callback it only logs a warning. A pool that outlives it loses its asset, and may then only be destroyed.
  *  Returns the number of leaks, and logs each. Takes NULL. */
 GW_API size_t gw_assets_destroy(gw_assets *assets);
 

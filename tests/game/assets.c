@@ -407,6 +407,30 @@ TEST(the_threads_read_only_so_far_ahead_of_a_slow_game_thread)
     gw_assets_destroy(assets);
 }
 
+TEST(a_pool_that_outlives_the_loader_is_a_leak_and_can_still_be_destroyed)
+{
+    gw_assets *assets = open_stage((gw_assets_desc){0});
+    gw_pool *pool = gw_pool_create(
+        &(gw_pool_desc){.object_size = 8, .initial_count = 1, .source = gw_assets_source(assets, "a")}, NULL);
+    assert_int_equal(gw_assets_destroy(assets), 1);
+    assert_diary("+a -a ");
+    gw_pool_clear(pool);
+    gw_error error;
+    assert_null(gw_pool_try_acquire(pool, &error));
+    assert_contains(error.message, "was destroyed");
+    gw_pool_destroy(pool);
+}
+
+TEST(the_loader_refuses_to_be_destroyed_from_a_callback)
+{
+    gw_assets *assets = open_stage((gw_assets_desc){0});
+    assert_true(
+        gw_assets_request(assets, "bad", &(gw_asset_request_desc){.on_done = leave_scene, .user = assets}, NULL));
+    settle(assets);
+    assert_contains(last_log, "cannot be destroyed from");
+    assert_int_equal(gw_assets_destroy(assets), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -426,6 +450,8 @@ int main(void)
         cmocka_unit_test(releasing_a_label_never_takes_a_hold_that_was_made_by_key),
         cmocka_unit_test(a_failed_request_that_nobody_hears_of_goes_to_the_log),
         cmocka_unit_test(the_threads_read_only_so_far_ahead_of_a_slow_game_thread),
+        cmocka_unit_test(a_pool_that_outlives_the_loader_is_a_leak_and_can_still_be_destroyed),
+        cmocka_unit_test(the_loader_refuses_to_be_destroyed_from_a_callback),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
