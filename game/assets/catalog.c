@@ -81,8 +81,14 @@ static gw_status mount(loader *from, const char *path, const void *bytes, size_t
         *package->id = 0; // no patch may count on it
         return GWI_FAIL_MEMORY(error);
     }
-    for (const gwi_entry *entry = package->first; entry; entry = entry->next)
-        ((asset_name *)gwi_name_map_get(&from->names, entry->key))->entry = entry;
+    bool outdates_loads = false;
+    for (const gwi_entry *entry = package->first; entry; entry = entry->next) {
+        asset_name *name = gwi_name_map_get(&from->names, entry->key);
+        name->entry = entry;
+        outdates_loads |= name->load != NULL;
+    }
+    if (outdates_loads)
+        gw_assets_trim(&from->root);
     return GW_OK;
 }
 

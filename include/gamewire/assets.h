@@ -50,7 +50,7 @@ GW_API gw_assets *gw_assets_open_scope(gw_assets *assets, const char *name, gw_e
  *  Returns the number of leaks, and logs each. Takes NULL. */
 GW_API size_t gw_assets_destroy(gw_assets *assets);
 
-/** Adds the keys of a bundle or a loose folder, over any of the same name; what is loaded stays as it is until it is
+/** Adds the keys of a bundle or a loose folder, over any of the same name; what is held stays as it is until it is
  *  unloaded. A patch, or a bundle that replaces a key, is read and checked whole. GW_ERROR_STATE for a patch whose base
  *  is not mounted. After a failure nothing has changed. */
 GW_API gw_status gw_assets_mount(gw_assets *assets, const char *path, gw_error *error);

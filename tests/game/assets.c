@@ -431,6 +431,19 @@ TEST(the_loader_refuses_to_be_destroyed_from_a_callback)
     assert_int_equal(gw_assets_destroy(assets), 0);
 }
 
+TEST(a_mount_drops_the_old_bytes_that_nobody_holds)
+{
+    gw_assets *assets = open_stage((gw_assets_desc){0});
+    assert_true(gw_assets_load(assets, "hero", NULL) && gw_assets_load(assets, "a", NULL));
+    assert_ok(gw_assets_release(assets, "hero"));
+    put("newer/skin", "new");
+    put("newer/a", "new");
+    assert_ok(gw_assets_mount(assets, "newer", NULL));
+    assert_string_equal(gw_assets_load(assets, "skin", NULL)->bytes, "new");
+    assert_string_equal(gw_assets_get(assets, "a")->bytes, "a");
+    gw_assets_destroy(assets);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -452,6 +465,7 @@ int main(void)
         cmocka_unit_test(the_threads_read_only_so_far_ahead_of_a_slow_game_thread),
         cmocka_unit_test(a_pool_that_outlives_the_loader_is_a_leak_and_can_still_be_destroyed),
         cmocka_unit_test(the_loader_refuses_to_be_destroyed_from_a_callback),
+        cmocka_unit_test(a_mount_drops_the_old_bytes_that_nobody_holds),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
