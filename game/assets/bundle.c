@@ -77,8 +77,12 @@ static gw_status locate(const gwi_entry *entry, gwi_extent *extent, gw_error *er
 {
     gwi_archive *archive = entry->archive;
     gw_status status = GW_OK;
-    if (!archive->zip && (status = gwi_disk_open(&archive->file, archive->path, error)) == GW_OK)
+    if (!archive->zip) {
+        gw_error reason;
+        if (gwi_disk_open(&archive->file, archive->path, &reason))
+            return GWI_FAIL(error, reason.status, "%s lies in a part: %s", entry->key, reason.message);
         status = gwi_archive_open(archive, &entry->package->allocator, error);
+    }
     if (status == GW_OK)
         status = gwi_archive_locate(archive, entry->key, extent, error);
     if (status == GW_OK && (extent->size != entry->size || extent->crc != entry->crc))

@@ -3,9 +3,16 @@
 
 #include <string.h>
 
-gw_status gwi_catalog_refuse_key(const char *key, gw_error *error)
+gw_status gwi_catalog_refuse_key(const loader *from, const char *key, gw_error *error)
 {
-    return GWI_FAIL(error, GW_ERROR_NOT_FOUND, "no mounted bundle or folder has the key \"%s\"", key ? key : "");
+    key = key ? key : "";
+    const char *hint = gwi_key_fault(key);
+    if (!from->packages)
+        hint = "nothing is mounted";
+    else if (gwi_name_map_get(&from->labels, key))
+        hint = "that is a label";
+    return GWI_FAIL(error, GW_ERROR_NOT_FOUND, "no mounted bundle or folder has the key \"%s\"; %s", key,
+                    hint ? hint : "letter case counts");
 }
 
 static asset_name *need_name(loader *from, const char *text)
@@ -110,7 +117,7 @@ gw_status gw_assets_alias(gw_assets *assets, const char *alias, const char *key,
 {
     asset_name *target = find_name(assets->loader, key);
     if (!target)
-        return gwi_catalog_refuse_key(key, error);
+        return gwi_catalog_refuse_key(assets->loader, key, error);
     alias = alias ? alias : "";
     const char *fault = gwi_key_fault(alias);
     if (fault)

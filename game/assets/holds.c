@@ -83,7 +83,7 @@ size_t gwi_unhold_all(gw_assets *scope)
 GWI_COLD static const gw_asset *load_now(gw_assets *assets, const char *key, asset_name *name, gw_error *error)
 {
     if (!name) {
-        gwi_catalog_refuse_key(key, error);
+        gwi_catalog_refuse_key(assets->loader, key, error);
         return NULL;
     }
     if (check_open(assets, error))
@@ -150,7 +150,7 @@ static gw_status start_for_pool(loader *from, gw_pool_source *source, gw_error *
 {
     asset_name *name = find_name(from, source->key);
     if (!name)
-        return gwi_catalog_refuse_key(source->key, error);
+        return gwi_catalog_refuse_key(from, source->key, error);
     gw_error reason;
     pool_hold *hold = check_open(&from->root, &reason) ? NULL : gw_pool_try_acquire(from->pool_holds, &reason);
     load *asset = hold ? gwi_load_start(from, name, &reason) : NULL;

@@ -99,7 +99,7 @@ static bool start_needs(loader *from, load *asset, unsigned depth, gw_error *err
         asset_name *name = find_name(from, need->text);
         load *target = name ? start(from, name, depth + 1, error) : NULL;
         if (!name)
-            gwi_catalog_refuse_key(need->text, error);
+            gwi_catalog_refuse_key(from, need->text, error);
         if (!target) {
             blame(asset, error);
             return false;
@@ -168,7 +168,8 @@ void gwi_load_run_hook(const loader *from, load *asset, gw_status (*hook)(gw_ass
     gw_error reason = {0};
     gw_status status = hook(&asset->asset, from->desc.user, &reason);
     if (status)
-        gwi_error_set(&asset->error, status == GW_PENDING ? GW_ERROR_STATE : status, "%s: %s", asset->name->text,
+        gwi_error_set(&asset->error, status == GW_PENDING ? GW_ERROR_STATE : status, "%s: %s failed: %s",
+                      asset->name->text, hook == from->desc.on_decode ? "on_decode" : "on_create",
                       *reason.message ? reason.message : gw_status_text(status));
 }
 

@@ -176,7 +176,7 @@ static inline hold_kind kind_of_name(const asset_name *found, const char *asked)
 }
 
 // catalog.c
-gw_status gwi_catalog_refuse_key(const char *key, gw_error *error);
+gw_status gwi_catalog_refuse_key(const loader *from, const char *key, gw_error *error);
 void gwi_catalog_free(loader *from);
 
 // reader.c: the queue and its threads

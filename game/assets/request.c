@@ -59,7 +59,7 @@ static bool start_members(loader *from, request *asked, const char *text, gw_err
     if (!count && asked->kind == BY_LABEL)
         return !GWI_FAIL(error, GW_ERROR_NOT_FOUND, "no asset has the label \"%s\"", text ? text : "");
     if (!count)
-        return !gwi_catalog_refuse_key(text, error);
+        return !gwi_catalog_refuse_key(from, text, error);
     if (!gwi_job_reserve(from, &asked->job, count))
         return !GWI_FAIL_MEMORY(error);
     for (const label_member *member = first; member; member = member->next) {

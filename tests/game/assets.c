@@ -47,10 +47,12 @@ TEST(each_failure_names_its_cause_and_holds_nothing)
 {
     gw_assets *assets = open_stage((gw_assets_desc){0});
     static const char *const cases[][2] = {{"none", "the key \"none\""},
+                                           {"level", "that is a label"},
+                                           {"ui\\a", "backslash"},
                                            {"../stage/a", "the key \"../stage/a\""},
                                            {"ring", "ring depends on itself"},
                                            {"lost", "lost needs: no mounted bundle or folder has the key \"nothing\""},
-                                           {"sick", "sick needs: bad: not an image"}};
+                                           {"sick", "sick needs: bad: on_create failed: not an image"}};
     gw_error error;
     for (size_t i = 0; i < GWI_COUNT(cases); i++) {
         assert_null(gw_assets_load(assets, cases[i][0], &error));
@@ -374,7 +376,7 @@ TEST(a_failed_request_that_nobody_hears_of_goes_to_the_log)
     assert_string_equal(last_log, "");
     assert_true(gw_assets_request(assets, "sick", NULL, NULL));
     settle(assets);
-    assert_contains(last_log, "sick needs: bad: not an image");
+    assert_contains(last_log, "sick needs: bad: on_create failed: not an image");
     gw_assets_destroy(assets);
 }
 

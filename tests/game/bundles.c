@@ -54,6 +54,7 @@ TEST(a_part_may_arrive_after_the_mount)
     gw_error error;
     assert_null(gw_assets_load(assets, "a", &error));
     assert_contains(error.message, "split.extra.zip");
+    assert_contains(error.message, "a lies in a part");
     assert_int_equal(rename("download", "split.extra.zip"), 0);
     assert_string_equal(gw_assets_load(assets, "a", NULL)->bytes, "a");
     gw_assets_destroy(assets);
