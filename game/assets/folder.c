@@ -5,12 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NO_MATCH "no file matches it; letter case counts, and a folder has a / at its end"
+
 typedef struct rules_reader {
     gwi_package *package;
     gwi_ini ini;
     gwi_entry **sorted;   // every entry, by file
     gwi_entry **matching; // those of the current section
     size_t match_count;
+    const char *pattern;
     gw_error *error;
 } rules_reader;
 
@@ -104,7 +107,8 @@ static gw_status begin_section(rules_reader *reader)
     for (; low < count && strncmp(reader->sorted[low]->file, pattern, fixed) == 0; low++)
         if (is_folder || matches(pattern, reader->sorted[low]->file))
             reader->matching[reader->match_count++] = reader->sorted[low];
-    return reader->match_count ? GW_OK : refuse(reader, pattern, "no file matches it; letter case counts");
+    reader->pattern = pattern;
+    return reader->match_count || pattern[fixed] ? GW_OK : refuse(reader, pattern, NO_MATCH);
 }
 
 static gw_status add_word(const rules_reader *reader, bool is_label, const char *text)
@@ -155,8 +159,10 @@ static gw_status read_rule(const rules_reader *reader)
 {
     const char *name = reader->ini.name;
     char *value = reader->ini.value;
-    if (!reader->match_count)
+    if (!reader->pattern)
         return refuse(reader, name, "a rule comes after a line such as [ui/*] that says which files it is for");
+    if (!reader->match_count) // not every checkout has the art's source files
+        return gwi_same_word(name, "skip") ? GW_OK : refuse(reader, reader->pattern, NO_MATCH);
     if (gwi_same_word(name, "labels") || gwi_same_word(name, "label"))
         return add_labels(reader, value);
     if (gwi_same_word(name, "needs"))

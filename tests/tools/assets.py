@@ -40,7 +40,8 @@ class Pack(InFolder):
     def test_groups_go_together_or_apart_and_the_same_files_give_the_same_bytes(self):
         self.put({"in/a": "a" * 999, "in/ui/b": "b", "in/ui/c": "c", "in/m/d": "d", "in/m/e": "e", "in/x.psd": "",
                   "in/.git/config": "", "in/Thumbs.db": "",
-                  "in/assets.ini": "\ufeff[ui\\*]\r\nGroup=ui\r\n[m/]\r\npack = apart\r\n[*.psd]\r\nskip = TRUE"})
+                  "in/assets.ini": "\ufeff[ui\\*]\r\nGroup=ui\r\n[m/]\r\npack = apart\r\n[*.psd]\r\nskip = TRUE"
+                                   "\r\n[*.blend]\r\nskip = true"})
         self.gamewire("asset pack in -o g.zip")
         self.assertEqual(sorted(self.names_in(path.name) for path in self.root.glob("*.zip")),
                          [["a"], ["m/d"], ["m/e"], ["ui/b", "ui/c"]])
@@ -52,10 +53,11 @@ class Pack(InFolder):
         self.assertEqual((self.root / "g.zip").read_bytes(), first)
 
     def test_a_patch_holds_what_changed_and_never_replaces_its_base(self):
-        self.put({"in/a": "a", "in/b": "b", "in/c": "c"})
+        self.put({"in/a": "a", "in/b": "b", "in/c": "c", "in/same": "s"})
         self.gamewire("asset pack in -o g.zip")
         self.put({"in/a": "A", "in/d": "d", "in/assets.ini": "[b]\nlabels = new"})
-        self.gamewire("asset pack in --base g.zip -o p.zip")
+        (self.root / "in/c").unlink()
+        self.assertIn("(1, such as c)", self.gamewire("asset pack in --base g.zip -o p.zip").stderr)
         self.assertEqual(self.names_in("p.zip"), ["a", "b", "d"])
         self.gamewire("asset check g.zip --patch p.zip")
         self.assertIn("duplicate key", self.gamewire("asset check g.zip p.zip", 1).stderr)
@@ -70,6 +72,7 @@ class Pack(InFolder):
                                ("[a]\nkey = B", "letter case"),
                                ("[a]\nkey = ../a", "line 2"),
                                ("[a]\nlables = x", "the rules are"),
+                               ("[*.png]\nlabels = x", "no file matches"),
                                ("[A]", "no file matches")]:
             with self.subTest(rules):
                 self.put({"in/assets.ini": rules})

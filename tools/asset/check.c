@@ -33,8 +33,8 @@ static void write_report(asset_set *set, const char *path)
         gwi_write_text(&out, "\n");
     }
     set_output(set, &out, path);
-    fprintf(stderr, "%zu keys: %zu unused, %zu single-use; %zu faults\n", set->keys.by_name.count, counts[0], counts[1],
-            set->faults);
+    fprintf(stderr, "keys: %zu (%zu unused, %zu single-use); faults: %zu\n", set->keys.by_name.count, counts[0],
+            counts[1], set->faults);
 }
 
 static void add_and_verify(asset_set *set, const char *path, bool is_patch, bool *all_read)

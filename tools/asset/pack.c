@@ -198,9 +198,21 @@ static void write_bundle(pack_job *job)
     if (!written || gwi_package_verify(written, SIZE_MAX, &error))
         SET_FAULT(&job->set, "the bundle does not read back: %s", error.message);
     else
-        fprintf(stderr, "%s: %zu assets, with %zu parts beside it\n", job->output, job->count,
+        fprintf(stderr, "wrote %s (assets: %zu, parts beside it: %zu)\n", job->output, job->count,
                 job->parts_by_name.count);
     gwi_package_close(written);
+}
+
+static void note_removed_keys(const pack_job *job, const gwi_package *folder)
+{
+    size_t count = 0;
+    const char *example = NULL;
+    for (const asset_node *node = job->set.keys.first; node; node = node->next)
+        if (node->entry->package != folder && count++ == 0)
+            example = node->name;
+    if (count)
+        cli_fail(0, "a patch removes nothing, so keys that only the base has stay in the game (%zu, such as %s)", count,
+                 example);
 }
 
 int asset_pack(int argc, char **argv)
@@ -241,8 +253,10 @@ int asset_pack(int argc, char **argv)
         set_check(&job.set);
     for (const gwi_entry *entry = folder ? folder->first : NULL; entry && !job.set.faults; entry = entry->next)
         measure(&job, entry);
-    if (!job.set.faults)
+    if (!job.set.faults) {
+        note_removed_keys(&job, folder);
         write_bundle(&job);
+    }
     gwi_name_map_free(&job.parts_by_name, &heap);
     return set_close(&job.set);
 }

@@ -91,7 +91,8 @@ gwi_package *set_add(asset_set *set, const char *path, bool is_patch)
         if (!node->entry)
             check_letter_case(set, node);
         else if (!is_patch)
-            SET_FAULT(set, "duplicate key \"%s\", in both %s and %s", entry->key, node->entry->package->path, path);
+            SET_FAULT(set, "duplicate key \"%s\", in both %s and %s; name a patch with --patch", entry->key,
+                      node->entry->package->path, path);
         node->entry = entry;
     }
     return package;

@@ -79,8 +79,7 @@ static void print_estimate(const estimate *sum)
         print_cost(sum, cost);
     print_cost(sum, &sum->total);
     if (sum->guessed)
-        cli_fail(0,
-                 "%zu pools have no measured cost, and are taken as %.0f us an object; --peaks gives costs and sizes",
+        cli_fail(0, "pools with no measured cost (%zu) are taken as %.0f us an object; --peaks gives costs and sizes",
                  sum->guessed, (double)sum->create_us);
     if (frames_of(sum, &sum->total) > WARN_FRAMES)
         cli_fail(0, "warning: the warm-up takes %.0f frames, over %d; lower the counts or raise the budget",

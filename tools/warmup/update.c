@@ -94,8 +94,8 @@ static void update(update_job *job, const char *output)
     if (!job->set.faults)
         set_output(&job->set, &text, strcmp(output, "-") == 0 ? NULL : output);
     if (!job->set.faults)
-        fprintf(stderr, "%s: %zu counts written, %zu set by hand and kept\n", output, job->changes.by_name.count,
-                job->kept);
+        fprintf(stderr, "%s: counts written: %zu; set by hand and kept: %zu%s\n", output, job->changes.by_name.count,
+                job->kept, job->kept ? " (empty a count to hand it over)" : "");
     gwi_writer_free(&text);
     gwi_contents_free(&file, &heap);
 }
