@@ -154,6 +154,11 @@ class Warmup(InFolder):
         self.assertEqual((self.root / "m.csv").read_bytes().decode(),
                          written.replace("elf;11", "elf;99").replace("22", "20"))
 
+    def test_headers_may_be_written_as_words(self):
+        self.put({"m.csv": "Name,Count,Auto Count\norc,5,5\n", "p.csv": "Name,Peak\norc,9\n"})
+        self.gamewire("warmup update m.csv --peaks p.csv")
+        self.assertEqual((self.root / "m.csv").read_text(), "Name,Count,Auto Count\norc,9,9\n")
+
     def test_a_manifest_is_made_from_a_bundles_keys(self):
         self.put({"in/a": "", "in/b": "", "in/assets.ini": "[b]\nlabels = foes"})
         self.gamewire("asset pack in -o g.zip")

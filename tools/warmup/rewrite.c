@@ -63,7 +63,7 @@ static bool read_header(asset_set *set, const char *row, char separator, csv_lay
     layout->newline = *end != '\r' ? "\n" : end[1] == '\n' ? "\r\n" : "\r";
     for (int column = 0; column < layout->width; column++, row = cell_end(row, separator) + 1)
         for (int known = 0; known < KNOWN_COLUMNS; known++)
-            if (gwi_same_word(cell_text(set, row, separator, 0), names[known]))
+            if (is_column(cell_text(set, row, separator, 0), names[known]))
                 layout->at[known] = column;
     return layout->at[NAME] != NOWHERE && layout->at[COUNT] != NOWHERE;
 }

@@ -1,5 +1,6 @@
 #include "tools/warmup/warmup.h"
 
+#include "game/common/ini.h"
 #include <gamewire/config_compiler.h>
 #include <gamewire/warmup_table.h>
 
@@ -32,6 +33,25 @@ pool_row *rows_need(asset_set *set, pool_rows *rows, const char *name)
     return rows->last = row;
 }
 
+bool is_column(const char *header, const char *column)
+{
+    for (;; header++, column++) {
+        header += strspn(header, " _-");
+        column += *column == '_';
+        if (!*header || gwi_lower(*header) != *column)
+            return !*header && !*column;
+    }
+}
+
+static const char *header_of(const gw_table *table, const char *column)
+{
+    gw_column_info info;
+    for (int i = 0; gw_table_column_info(table, i, &info) == GW_OK; i++)
+        if (is_column(info.name, column))
+            return info.name;
+    return column;
+}
+
 static void read_row(asset_set *set, pool_rows *rows, const char *path, const gw_table *table, const gw_row *cells)
 {
     char text[GWI_MANIFEST_TEXT_BYTES];
@@ -44,7 +64,7 @@ static void read_row(asset_set *set, pool_rows *rows, const char *path, const gw
     const char *const columns[] = {"count", "auto_count", "peak", "object_bytes", "create_ns"};
     int64_t *const numbers[] = {&row->count, &row->auto_count, &row->peak, &row->object_bytes, &row->create_ns};
     for (size_t i = 0; i < GWI_COUNT(columns); i++) {
-        const char *cell = gwi_manifest_text(table, cells, columns[i], text);
+        const char *cell = gwi_manifest_text(table, cells, header_of(table, columns[i]), text);
         int64_t number = gwi_manifest_number(cell);
         if (*cell && number < 0)
             SET_FAULT(set, "%s: the %s of %s is \"%s\", not a whole number of up to ten digits", path, columns[i],

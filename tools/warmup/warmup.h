@@ -18,6 +18,9 @@ typedef struct pool_rows {
     pool_row *first, *last;
 } pool_rows;
 
+// "Auto Count" is the column auto_count.
+bool is_column(const char *header, const char *column);
+
 // `set` lends its memory and counts the faults.
 pool_row *rows_need(asset_set *set, pool_rows *rows, const char *name);
 // Reads every table that has the columns `name` and `column`, from the file or else from `text`.
