@@ -14,7 +14,7 @@ struct gw_warmup {
     gwi_name_map by_name;
     warm_target **targets;
     size_t count, capacity;
-    bool cancelled;
+    bool stepping, cancelled;
 };
 
 typedef struct step_budget {
@@ -90,11 +90,11 @@ gw_status gw_warmup_add(gw_warmup *warmup, const char *name, size_t count, const
 }
 
 // GW_PENDING if the budget ran out or the pool's asset is still loading.
-static gw_status warm(warm_target *target, step_budget *budget, gw_error *error)
+static gw_status warm(const gw_warmup *warmup, warm_target *target, step_budget *budget, gw_error *error)
 {
     gw_status status = GW_OK;
     while (status == GW_OK && target->pool->objects < target->count) {
-        if (!budget->objects)
+        if (!budget->objects || warmup->cancelled)
             status = GW_PENDING;
         else if ((status = gwi_pool_make_idle(target->pool, false, error)) == GW_OK)
             budget->objects = gw_clock_ns() < budget->deadline_ns ? budget->objects - 1 : 0;
@@ -103,10 +103,8 @@ static gw_status warm(warm_target *target, step_budget *budget, gw_error *error)
     return status == GW_ERROR_FULL && idle_count(target->pool) >= target->pool->desc.max_idle ? GW_OK : status;
 }
 
-gw_status gw_warmup_step(gw_warmup *warmup, gw_error *error)
+static gw_status warm_all(const gw_warmup *warmup, gw_error *error)
 {
-    if (warmup->cancelled)
-        return GWI_FAIL(error, GW_ERROR_CANCELLED, "the warm-up was cancelled");
     const gw_warmup_desc *desc = &warmup->desc;
     step_budget budget = {desc->objects_per_frame ? desc->objects_per_frame : SIZE_MAX,
                           desc->budget_us ? gw_clock_ns() + desc->budget_us * UINT64_C(1000) : GWI_NEVER};
@@ -114,13 +112,32 @@ gw_status gw_warmup_step(gw_warmup *warmup, gw_error *error)
     for (size_t i = 0; i < warmup->count; i++) {
         warm_target *target = warmup->targets[i];
         gw_error reason;
-        gw_status status = target->reached < target->count ? warm(target, &budget, &reason) : GW_OK;
+        gw_status status = target->reached < target->count ? warm(warmup, target, &budget, &reason) : GW_OK;
         if (status == GW_PENDING)
             result = GW_PENDING;
         else if (status)
             return GWI_FAIL(error, status, "pool \"%s\": %s", target->pool->name, reason.message);
     }
     return result;
+}
+
+static void shrink_back(const gw_warmup *warmup)
+{
+    for (size_t i = 0; i < warmup->count; i++)
+        gw_pool_shrink(warmup->targets[i]->pool, warmup->targets[i]->before);
+}
+
+gw_status gw_warmup_step(gw_warmup *warmup, gw_error *error)
+{
+    if (!warmup->cancelled) {
+        warmup->stepping = true;
+        gw_status status = warm_all(warmup, error);
+        warmup->stepping = false;
+        if (!warmup->cancelled)
+            return status;
+        shrink_back(warmup); // a hook cancelled it, and could not shrink its own pool
+    }
+    return GWI_FAIL(error, GW_ERROR_CANCELLED, "the warm-up was cancelled");
 }
 
 gw_warmup_progress gw_warmup_get_progress(const gw_warmup *warmup)
@@ -141,7 +158,7 @@ gw_warmup_progress gw_warmup_get_progress(const gw_warmup *warmup)
 
 void gw_warmup_cancel(gw_warmup *warmup)
 {
-    for (size_t i = 0; i < warmup->count && !warmup->cancelled; i++)
-        gw_pool_shrink(warmup->targets[i]->pool, warmup->targets[i]->before);
+    if (!warmup->cancelled && !warmup->stepping)
+        shrink_back(warmup);
     warmup->cancelled = true;
 }

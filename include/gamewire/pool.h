@@ -73,7 +73,7 @@ GW_API void gw_pool_destroy(gw_pool *pool);
 
 /** An idle object, as it was when released, or else a new one. NULL at `max_count`, or if none can be made. */
 GW_API void *gw_pool_acquire(gw_pool *pool);
-/** The same, and says why it failed. */
+/** The same, and says why it failed. A NULL pool is such a failure. */
 GW_API void *gw_pool_try_acquire(gw_pool *pool, gw_error *error);
 /** GW_ERROR_STALE if the object is free already, GW_ERROR_ARGUMENT if it is not this pool's. */
 GW_API gw_status gw_pool_release(gw_pool *pool, void *object);

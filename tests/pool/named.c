@@ -21,6 +21,8 @@ TEST(pools_are_found_listed_and_cleared_by_name)
     assert_status(error.status, GW_ERROR_ARGUMENT);
     assert_null(gw_pools_spawn(pools, "bulet", &error));
     assert_contains(error.message, "\"bulet\"");
+    assert_null(gw_pool_try_acquire(gw_pools_find(pools, "bulet"), &error));
+    assert_status(error.status, GW_ERROR_ARGUMENT);
     assert_true(gw_pools_find(pools, "bullet") == bullets && gw_pools_at(pools, 1) == odd && !gw_pools_at(pools, 2));
     assert_true(gw_pools_spawn(pools, "bullet", NULL) && gw_pools_spawn(pools, "=a,b", NULL));
 
@@ -130,6 +132,25 @@ TEST(each_allocation_may_fail)
     }
 }
 
+static gw_status cancel_warmup(void *object, void *asset, void *warmup)
+{
+    (void)object, (void)asset;
+    gw_warmup_cancel(*(gw_warmup **)warmup);
+    return GW_OK;
+}
+
+TEST(a_hook_may_cancel_the_warm_up_that_runs_it)
+{
+    gw_pools *pools = gw_pools_create(NULL, NULL);
+    gw_warmup *warmup = gw_warmup_create(&(gw_warmup_desc){.pools = pools, .objects_per_frame = 100}, NULL);
+    gw_pool *pool = add(pools, "a", (gw_pool_desc){.on_create = cancel_warmup, .user = &warmup});
+    assert_ok(gw_warmup_add(warmup, "a", 90, NULL, NULL));
+    assert_status(gw_warmup_step(warmup, NULL), GW_ERROR_CANCELLED);
+    assert_counts(pool, 0, 0);
+    gw_warmup_destroy(warmup);
+    gw_pools_destroy(pools);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_step_stops_at_its_time_budget_but_always_makes_one),
         cmocka_unit_test(a_pool_that_fails_is_named_and_the_others_still_warm_up),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(a_hook_may_cancel_the_warm_up_that_runs_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
