@@ -2,6 +2,8 @@
 #include "game/events/internal.h"
 
 #include "base/name_map.h"
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #define SOURCE_GROUP (UINT64_C(2) << 32)
@@ -248,6 +250,8 @@ static listener *add_listener(gw_events *events, const gw_listener_desc *desc)
     join_group(added, BY_SOURCE, source);
     join_group(added, BY_OWNER, owner);
     event->with_source += channel != event;
+    if (desc->name && !*event->name)
+        snprintf(event->name, sizeof event->name, "%s", desc->name);
     if (desc->size && event->size_users++ == 0)
         event->size = desc->size;
     if (desc->type && event->type_users++ == 0)
@@ -258,6 +262,26 @@ static listener *add_listener(gw_events *events, const gw_listener_desc *desc)
 GWI_INLINE bool is_other_type(const topic *event, const char *type)
 {
     return GWI_UNLIKELY(type != event->type) && type && event->type && strcmp(type, event->type) != 0;
+}
+
+static const char *name_of(const topic *event, char number[NAME_BYTES])
+{
+    snprintf(number, NAME_BYTES, "%" PRIu64, event->id);
+    return *event->name ? event->name : number;
+}
+
+void gwi_events_explain(const gw_events *events, gw_status status, gw_event_id id, size_t size, const char *type,
+                        gw_error *error)
+{
+    const topic *event = find_topic(events, id, NULL);
+    char number[NAME_BYTES];
+    if (status != GW_ERROR_PAYLOAD)
+        gwi_error_set(error, status, "event %s was skipped: %s", name_of(event, number), gw_status_text(status));
+    else
+        gwi_error_set(error, status,
+                      "event %s, posted with %s of %zu bytes, was skipped: its listeners expect %s of %zu",
+                      name_of(event, number), type ? type : "a payload", size, event->type ? event->type : "a payload",
+                      event->size);
 }
 
 static gw_status check_listener(const gw_events *events, const gw_listener_desc *desc, gw_error *error)
@@ -271,11 +295,12 @@ static gw_status check_listener(const gw_events *events, const gw_listener_desc 
     if (desc->id >> 32 == 1 && desc->type && strcmp(desc->type, "gw_packet") != 0)
         return GWI_FAIL(error, GW_ERROR_PAYLOAD, "the payload of a command's event is a gw_packet, not %s", desc->type);
     const topic *event = find_topic(events, desc->id, NULL);
+    char number[NAME_BYTES];
     if (event && ((desc->size && event->size && desc->size != event->size) || is_other_type(event, desc->type)))
         return GWI_FAIL(error, GW_ERROR_PAYLOAD,
-                        "the listener expects %s of %zu bytes, but the event's other listeners expect %s of %zu",
-                        desc->type ? desc->type : "a payload", desc->size, event->type ? event->type : "a payload",
-                        event->size);
+                        "the listener expects %s of %zu bytes, but the other listeners of event %s expect %s of %zu",
+                        desc->type ? desc->type : "a payload", desc->size, name_of(event, number),
+                        event->type ? event->type : "a payload", event->size);
     return GW_OK;
 }
 

@@ -15,6 +15,10 @@ enum {
     GROUP_KINDS,
 };
 
+enum {
+    NAME_BYTES = 40,
+};
+
 typedef void listener_function(const gw_event *event, void *user);
 
 typedef struct listener {
@@ -52,6 +56,7 @@ typedef struct topic {
     struct topic *next_in_bucket, *next_untidy;
     bool untidy;
     call first_call;
+    char name[NAME_BYTES]; // of an event, for messages
 } topic;
 
 typedef struct post_queue {
@@ -73,5 +78,9 @@ struct gw_events {
     gwi_mutex mutex; // guards `posted`
     post_queue posted;
 };
+
+// Says why an emit was refused.
+void gwi_events_explain(const gw_events *events, gw_status status, gw_event_id id, size_t size, const char *type,
+                        gw_error *error);
 
 #endif

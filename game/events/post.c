@@ -2,7 +2,6 @@
 #include "game/events/internal.h"
 
 #include "base/system.h"
-#include <inttypes.h>
 #include <string.h>
 
 typedef struct posted_event {
@@ -75,8 +74,7 @@ static gw_status deliver_next(gw_events *events, gw_error *error)
     const void *payload = next.size ? record + PAYLOAD_OFFSET : NULL;
     gw_status status = gw_events_emit(events, next.id, next.source, payload, next.size, next.type);
     if (status)
-        gwi_error_set(error, status, "event %" PRIu64 ", posted with %s of %zu bytes, was skipped: %s", next.id,
-                      next.type ? next.type : "a payload", next.size, gw_status_text(status));
+        gwi_events_explain(events, status, next.id, next.size, next.type, error);
     return status;
 }
 

@@ -29,9 +29,9 @@ typedef struct gw_event {
     size_t size;
 } gw_event;
 
-/** The `payload`, `size` and `type` arguments of an emit or a post. The compiler checks that `pointer` is a `type *`.
- */
-#define GW_PAYLOAD(type, pointer) (1 ? (pointer) : (const type *)0), sizeof(type), #type
+/** GW_PAYLOAD(type, pointer) is the `payload`, `size` and `type` arguments of an emit or a post. The compiler checks
+ *  that `pointer` is a `type *`. It may be the address of a compound literal. */
+#define GW_PAYLOAD(type, ...) (1 ? (__VA_ARGS__) : (const type *)0), sizeof(type), #type
 #define GW_NO_PAYLOAD NULL, 0, NULL
 /** The `size` and `type` of a gw_listener_desc. */
 #define GW_EXPECT(payload_type) .size = sizeof(payload_type), .type = #payload_type
@@ -80,8 +80,8 @@ GW_API size_t gw_events_off_source(gw_events *events, const void *source);
  *  GW_ERROR_CYCLE if emits are nested 128 deep. */
 GW_API gw_status gw_events_emit(gw_events *events, gw_event_id id, const void *source, const void *payload, size_t size,
                                 const char *type);
-/** Copies the payload for the next gw_events_dispatch. Any thread may call this. `type` must last until then.
- *  GW_ERROR_FULL at the limit. */
+/** Copies the payload's bytes for the next gw_events_dispatch. Any thread may call this. `type` must last until
+ *  then. GW_ERROR_FULL at the limit. */
 GW_API gw_status gw_events_post(gw_events *events, gw_event_id id, const void *source, const void *payload, size_t size,
                                 const char *type);
 /** Emits, in order, what was posted before this call. It stops after `budget_us` (0: no limit) and then returns

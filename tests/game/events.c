@@ -69,7 +69,7 @@ TEST(a_payload_of_another_size_or_type_reaches_nobody)
     assert_string_equal(heard, "ab");
     gw_error error;
     assert_false(gw_events_on(bus, &(gw_listener_desc){.id = 1, .call = note, GW_EXPECT(heal)}, &error));
-    assert_contains(error.message, "expects heal of 4 bytes, but the event's other listeners expect hit");
+    assert_contains(error.message, "expects heal of 4 bytes, but the other listeners of event 1 expect hit");
     assert_ok(gw_events_off(bus, listener));
     assert_status(gw_events_off(bus, listener), GW_ERROR_STALE);
     assert_string_equal(emit(1, NULL), "b");
@@ -133,14 +133,15 @@ TEST(a_post_waits_for_the_next_dispatch_and_a_bad_one_stops_no_other)
 {
     bus = gw_events_create(&(gw_events_desc){.max_posted_bytes = 100}, NULL);
     on((gw_listener_desc){.id = 1, .call = post_again}, "a");
-    on((gw_listener_desc){.id = 2, GW_EXPECT(hit)}, "b");
+    on((gw_listener_desc){.name = "hurt", GW_EXPECT(hit)}, "b");
     *heard = 0;
-    assert_ok(gw_events_post(bus, 2, NULL, GW_PAYLOAD(heal, &(heal){1})));
+    assert_ok(gw_events_post(bus, gw_event_named("hurt"), NULL, GW_PAYLOAD(heal, &(heal[]){{1}, {2}}[1])));
     assert_ok(gw_events_post(bus, 1, NULL, GW_NO_PAYLOAD));
     assert_status(gw_events_post(bus, 1, NULL, GW_NO_PAYLOAD), GW_ERROR_FULL);
     gw_error error;
     assert_status(gw_events_dispatch(bus, 0, &error), GW_ERROR_PAYLOAD);
-    assert_contains(error.message, "event 2, posted with heal");
+    assert_contains(error.message,
+                    "event hurt, posted with heal of 4 bytes, was skipped: its listeners expect hit of 4");
     assert_string_equal(heard, "a");
     assert_ok(gw_events_dispatch(bus, 0, NULL));
     assert_string_equal(heard, "aa");
