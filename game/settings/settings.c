@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define VERSION_NAME "gamewire-settings"
+#define VERSION_LINE VERSION_NAME " = 1\n"
 
 enum {
     MAX_FILE_BYTES = 16 << 20,
@@ -78,7 +79,8 @@ static gw_status declare(gw_settings *settings, setting *entry, const gw_setting
             return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the default of %s goes in `%s`, not in `%s`", name,
                             fields[declared->type], fields[type]);
     if (!gwi_setting_in_range(declared))
-        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the default of %s is not between its min and max", name);
+        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the default of %s is not between its min, %g, and its max, %g", name,
+                        declared->min, declared->max);
     snprintf(entry->name, sizeof entry->name, "%s", name);
     if (store(settings, &entry->initial, *declared) || store(settings, &entry->value, *declared) ||
         !gwi_name_map_add(&settings->by_name, &settings->allocator, lower, entry))
@@ -90,7 +92,8 @@ static gw_status declare(gw_settings *settings, setting *entry, const gw_setting
 static gw_status read_value(gw_settings *settings, const gwi_ini *ini, gw_error *problem)
 {
     setting *entry = find(settings, ini->name);
-    if (gwi_same_word(ini->name, VERSION_NAME) && strcmp(ini->value, "1") != 0)
+    gw_setting version = {.type = GW_SETTING_INT};
+    if (gwi_same_word(ini->name, VERSION_NAME) && (gwi_setting_parse(&version, ini->value) || version.integer != 1))
         gwi_error_set(problem, GW_ERROR_UNSUPPORTED, "%s is in format %s, and this game knows format 1", settings->path,
                       ini->value);
     if (!entry)
@@ -128,7 +131,10 @@ static gw_status read_file(gw_settings *settings, gw_error *error)
             gw_error *problem = settings->problem.status ? NULL : &settings->problem;
             if (kind == GWI_INI_VALUE && read_value(settings, &ini, problem))
                 status = GWI_FAIL_MEMORY(error);
-            else if (kind == GWI_INI_BAD || kind == GWI_INI_SECTION)
+            else if (kind == GWI_INI_SECTION)
+                gwi_error_set(problem, GW_ERROR_SYNTAX, "%s, line %zu: there are no sections; write each name in full",
+                              settings->path, ini.line);
+            else if (kind == GWI_INI_BAD)
                 gwi_error_set(problem, GW_ERROR_SYNTAX, "%s, line %zu: \"%.60s\" is not `name = value`", settings->path,
                               ini.line, ini.name);
         }
@@ -192,8 +198,8 @@ static void write_setting(gwi_writer *out, setting *entry)
     gwi_write_text(out, "\n");
 }
 
-// `ini` reads `cut`, a copy of `original`.
-static void write_edited(gw_settings *settings, gwi_writer *out, gwi_ini *ini, const char *cut, const char *original)
+// `ini` reads `cut`, a copy of `original`. Returns whether that names its version.
+static bool write_edited(gw_settings *settings, gwi_writer *out, gwi_ini *ini, const char *cut, const char *original)
 {
     bool has_version = false;
     for (size_t i = 0; i < settings->count; i++)
@@ -212,9 +218,9 @@ static void write_edited(gw_settings *settings, gwi_writer *out, gwi_ini *ini, c
             gwi_write_text(out, "\n");
         }
     }
-    gwi_write_text(out, has_version ? "" : VERSION_NAME " = 1\n");
     for (size_t i = 0; i < settings->count; i++)
         write_setting(out, &settings->list[i]);
+    return has_version;
 }
 
 // A file that is not text cannot be edited, so it is kept beside the new one.
@@ -242,15 +248,16 @@ gw_status gw_settings_save(gw_settings *settings, gw_error *error)
         status = set_aside(settings, &file, error);
         ini = (gwi_ini){.rest = file.bytes + file.size};
     }
-    if (!copy.out_of_memory)
-        write_edited(settings, &out, &ini, file.bytes, copy.text);
+    gwi_write_text(&out, VERSION_LINE);
+    bool has_version = !copy.out_of_memory && write_edited(settings, &out, &ini, file.bytes, copy.text);
+    size_t start = has_version ? strlen(VERSION_LINE) : 0;
     if (status == GW_OK && (copy.out_of_memory || out.out_of_memory))
         status = GWI_FAIL_MEMORY(error);
     if (status == GW_OK && out.length > MAX_FILE_BYTES)
         status = GWI_FAIL(error, GW_ERROR_TOO_LARGE, "the settings take %zu bytes, over the limit of %d", out.length,
                           MAX_FILE_BYTES);
     if (status == GW_OK)
-        status = gwi_disk_replace(settings->path, out.text, out.length, error);
+        status = gwi_disk_replace(settings->path, out.text + start, out.length - start, error);
     for (size_t i = 0; i < settings->count && status == GW_OK; i++)
         settings->list[i].edited = false;
     gwi_writer_free(&out);

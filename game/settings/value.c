@@ -69,7 +69,7 @@ static bool unquote(char *text)
         *text++ = *(letter ? &escaped[letter - escape_letters] : from);
     }
     *text = 0;
-    return from[0] == '"' && !from[1];
+    return from[0] == '"' && strchr("#;", from[1 + strspn(from + 1, " \t")]); // the end, or a comment
 }
 
 static void write_quoted(gwi_writer *out, const char *text)
@@ -86,6 +86,11 @@ static void write_quoted(gwi_writer *out, const char *text)
 const char *gwi_setting_parse(gw_setting *value, char *text)
 {
     char *end;
+    if (value->type != GW_SETTING_STRING && *text != '"')
+        text[strcspn(text, "#;")] = 0;
+    bool closed = unquote(text);
+    if (value->type != GW_SETTING_STRING)
+        text = closed ? gwi_trim(text) : text + strlen(text);
     switch (value->type) {
     case GW_SETTING_BOOL:
         return gwi_parse_bool(text, &value->flag) ? NULL : "true or false";
@@ -97,7 +102,7 @@ const char *gwi_setting_parse(gw_setting *value, char *text)
         return parse_float(text, &value->real) ? NULL : "a number such as 0.5";
     default:
         value->text = text;
-        return unquote(text) ? NULL : "text with a quote at both ends, or at neither";
+        return closed ? NULL : "text with a quote at both ends, or at neither";
     }
 }
 

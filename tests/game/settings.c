@@ -70,7 +70,7 @@ TEST(a_file_typed_by_hand_is_read_and_a_save_keeps_the_rest_of_it)
     assert_ok(gw_settings_save(settings, NULL));
     assert_string_equal(
         get("typed.ini", NULL),
-        "# mine\nFULLSCREEN=No\n\nwidth = 640\nlater = 3\naudio.volume = 0,5\nname = C:\\me\ngamewire-settings = 1\n");
+        "gamewire-settings = 1\n# mine\nFULLSCREEN=No\n\nwidth = 640\nlater = 3\naudio.volume = 0,5\nname = C:\\me\n");
     gw_settings_close(settings);
 }
 
@@ -118,7 +118,7 @@ TEST(each_allocation_may_fail_and_the_file_stays_whole)
         gw_settings_close(settings);
         failed = heap.allocations >= failing;
         assert_true(saved != failed && heap.live_bytes == 0);
-        assert_string_equal(get("memory.ini", NULL), saved ? "name = \"Bo\"\ngamewire-settings = 1\n" : "name = Ann\n");
+        assert_string_equal(get("memory.ini", NULL), saved ? "gamewire-settings = 1\nname = \"Bo\"\n" : "name = Ann\n");
     }
 }
 
@@ -165,6 +165,18 @@ TEST(a_default_in_the_field_of_another_type_is_refused)
     assert_contains(error.message, "the default of volume goes in `real`");
 }
 
+TEST(a_comment_may_follow_any_value_but_bare_text)
+{
+    put("noted.ini", "gamewire-settings = \"1\" # checked\nfullscreen = \"no\"\nwidth = 800\t; wide\n"
+                     "name = \"#1 # x\" # me\n[audio]\n");
+    gw_settings *settings = open_at("noted.ini");
+    expect(settings, false, 800, 0.8, "#1 # x");
+    gw_error error;
+    assert_status(gw_settings_check(settings, &error), GW_ERROR_SYNTAX);
+    assert_contains(error.message, "line 5: there are no sections");
+    gw_settings_close(settings);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +189,7 @@ int main(void)
         cmocka_unit_test(values_that_were_read_are_saved_even_if_the_file_has_gone_since),
         cmocka_unit_test(a_save_does_not_undo_what_was_edited_since_the_last_one),
         cmocka_unit_test(a_default_in_the_field_of_another_type_is_refused),
+        cmocka_unit_test(a_comment_may_follow_any_value_but_bare_text),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
