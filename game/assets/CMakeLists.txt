@@ -20,3 +20,4 @@ endif()
 
 gamewire_library(assets catalog.c holds.c load.c loader.c reader.c request.c)
 target_link_libraries(gamewire_assets PUBLIC gamewire::pool PRIVATE gamewire::packages)
+gamewire_game_pkgconfig(assets "-lgamewire-packages -lgamewire-files ${GAMEWIRE_ZIP}")
