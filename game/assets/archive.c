@@ -117,6 +117,7 @@ static gw_status open_zip(gwi_archive *archive, gw_error *error)
 
 gw_status gwi_archive_open(gwi_archive *archive, const gw_allocator *allocator, gw_error *error)
 {
+    archive->openings++;
     archive->reader = gwi_create(allocator, sizeof *archive->reader, error);
     gw_status status = archive->reader ? open_zip(archive, error) : GW_ERROR_MEMORY;
     if (status)

@@ -13,6 +13,7 @@ typedef struct gwi_archive {
     struct gwi_zip_reader *reader;
     gwi_mutex mutex; // held for all but gwi_archive_extract
     size_t users, asset_count;
+    uint64_t openings; // each may find another file
     struct gwi_archive *next;
 } gwi_archive;
 

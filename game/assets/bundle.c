@@ -6,6 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
+// Where an asset's bytes lie. It belongs to whoever holds the archive's mutex.
+typedef struct gwi_place {
+    gwi_archive *archive;
+    uint64_t opening; // of the archive, in which `extent` was found; or 0
+    gwi_extent extent;
+} gwi_place;
+
 static gwi_archive *add_archive(gwi_package *package, const char *path)
 {
     gwi_archive *archive = path ? gwi_package_take(package, sizeof *archive) : NULL;
@@ -28,20 +35,32 @@ static const char *path_beside(gwi_package *package, const char *name)
     return path;
 }
 
+// NULL if out of memory.
+static gwi_archive *need_part(gwi_package *package, gwi_name_map *parts, const char *name)
+{
+    gwi_archive *part = gwi_name_map_get(parts, name);
+    if (part)
+        return part;
+    part = add_archive(package, path_beside(package, name));
+    return part && gwi_name_map_add(parts, &package->allocator, name, part) ? part : NULL;
+}
+
 static gw_status assign_archives(gwi_package *package, gwi_archive *own, gw_error *error)
 {
     gwi_name_map parts = {0};
     gw_status status = GW_OK;
     for (gwi_entry *entry = package->first; entry && status == GW_OK; entry = entry->next) {
-        entry->archive = entry->part ? gwi_name_map_get(&parts, entry->part) : own;
         if (entry->part && own->memory)
-            status = GWI_FAIL(error, GW_ERROR_UNSUPPORTED,
-                              "a bundle in memory cannot have parts, such as %s; mount each part instead", entry->part);
-        else if (!entry->archive && (!(entry->archive = add_archive(package, path_beside(package, entry->part))) ||
-                                     !gwi_name_map_add(&parts, &package->allocator, entry->part, entry->archive)))
+            return GWI_FAIL(error, GW_ERROR_UNSUPPORTED,
+                            "a bundle in memory cannot have parts, such as %s; mount each part instead", entry->part);
+        gwi_archive *archive = entry->part ? need_part(package, &parts, entry->part) : own;
+        entry->place = archive ? gwi_package_take(package, sizeof *entry->place) : NULL;
+        if (entry->place) {
+            entry->place->archive = archive;
+            archive->asset_count++;
+        } else {
             status = GWI_FAIL_MEMORY(error);
-        else
-            entry->archive->asset_count++;
+        }
     }
     gwi_name_map_free(&parts, &package->allocator);
     return status;
@@ -73,9 +92,12 @@ gw_status gwi_bundle_open(gwi_package *package, gwi_disk_file *file, const void 
 }
 
 // A part is opened when it is first needed, so it may be downloaded after the mount.
-static gw_status locate(const gwi_entry *entry, gwi_extent *extent, gw_error *error)
+static gw_status locate(const gwi_entry *entry, gw_error *error)
 {
-    gwi_archive *archive = entry->archive;
+    gwi_archive *archive = entry->place->archive;
+    gwi_extent *extent = &entry->place->extent;
+    if (archive->zip && entry->place->opening == archive->openings)
+        return GW_OK;
     gw_status status = GW_OK;
     if (!archive->zip) {
         gw_error reason;
@@ -89,16 +111,17 @@ static gw_status locate(const gwi_entry *entry, gwi_extent *extent, gw_error *er
         return GWI_FAIL(error, GW_ERROR_CORRUPT,
                         "%s is damaged or from another build: %s is not what the manifest says", archive->path,
                         entry->key);
+    entry->place->opening = status ? 0 : archive->openings;
     return status;
 }
 
 gw_status gwi_bundle_read(const gwi_entry *entry, size_t limit, gwi_contents *contents, gw_error *error)
 {
-    gwi_archive *archive = entry->archive;
-    gwi_extent extent;
+    gwi_archive *archive = entry->place->archive;
     gwi_lock(&archive->mutex);
     archive->users++;
-    gw_status status = locate(entry, &extent, error);
+    gw_status status = locate(entry, error);
+    gwi_extent extent = entry->place->extent;
     gwi_unlock(&archive->mutex);
     if (status == GW_OK)
         status = gwi_archive_extract(archive, entry->key, &extent, limit, &entry->package->allocator, contents, error);

@@ -38,7 +38,7 @@ typedef struct gwi_entry {
     // In a bundle
     uint32_t crc;
     const char *part; // the file beside the bundle that holds the bytes, or NULL
-    struct gwi_archive *archive;
+    struct gwi_place *place;
 
     // In a folder
     const char *file, *group;

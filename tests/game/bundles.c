@@ -172,6 +172,23 @@ TEST(a_mount_outlasts_a_change_of_directory_and_a_folder_that_is_made_anew)
     gw_assets_destroy(folder);
 }
 
+TEST(a_part_that_is_packed_another_way_between_two_loads_is_read_afresh)
+{
+    memset(long_text, 'x', sizeof long_text - 1);
+    put("again/a", long_text);
+    put("again/assets.ini", "[a]\npack = apart\n");
+    GAMEWIRE("asset pack again -o again.zip");
+    gw_assets *assets = open_loader((gw_assets_desc){0}, "again.zip");
+    for (int round = 0; round < 2; round++) {
+        const gw_asset *asset = gw_assets_load(assets, "a", NULL);
+        assert_true(asset && strcmp(asset->bytes, long_text) == 0);
+        assert_ok(gw_assets_release(assets, "a"));
+        gw_assets_trim(assets);
+        GAMEWIRE("asset pack again -o again.zip --store");
+    }
+    gw_assets_destroy(assets);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +201,7 @@ int main(void)
         cmocka_unit_test(a_damaged_patch_that_only_adds_to_a_label_is_refused_too),
         cmocka_unit_test(a_patch_is_refused_over_another_base_than_its_own),
         cmocka_unit_test(a_mount_outlasts_a_change_of_directory_and_a_folder_that_is_made_anew),
+        cmocka_unit_test(a_part_that_is_packed_another_way_between_two_loads_is_read_afresh),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
