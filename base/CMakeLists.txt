@@ -9,7 +9,7 @@ target_compile_definitions(gamewire_base PRIVATE GAMEWIRE_VERSION="${gamewire_VE
 
 gamewire_library(support STATIC crc.c error.c memory.c posix/system.c posix/thread.c)
 target_link_libraries(gamewire_support PUBLIC gamewire::base Threads::Threads ZLIB::ZLIB)
-target_sources(gamewire_support PRIVATE name_map.c writer.c)
+target_sources(gamewire_support PRIVATE name_map.c writer.c posix/replace.c)
 
 if(GAMEWIRE_WITH_LIBDEFLATE)
     find_path(GAMEWIRE_LIBDEFLATE_INCLUDE libdeflate.h)

@@ -22,4 +22,8 @@ typedef struct gwi_os_text {
 // The system's words for an errno.
 gwi_os_text gwi_os_error(int number);
 
+// A reader sees the old bytes or the new, and a failure leaves the old. If `durable`, so does a power cut, and the call
+// waits for the disk. A device or a pipe is written to, not replaced.
+gw_status gwi_replace_file(const char *path, const void *bytes, size_t size, bool durable, gw_error *error);
+
 #endif

@@ -39,9 +39,6 @@ gw_status gwi_contents_allocate(gwi_contents *contents, uint64_t size, size_t li
                                 const char *name, gw_error *error);
 void gwi_contents_free(gwi_contents *contents, const gw_allocator *allocator);
 
-// After a crash or a power cut, the file is either the old one or the new one, whole.
-gw_status gwi_disk_replace(const char *path, const void *bytes, size_t size, gw_error *error);
-
 // `path` is relative to the folder, with '/'. What is not plain is a link, a device or the like.
 typedef gw_status gwi_disk_visitor(const char *path, uint64_t size, bool is_plain, void *user, gw_error *error);
 // Visits every file below a folder, in no order, except those whose name or folder starts with a dot.

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/name_map.h"
+#include "base/system.h"
 #include "game/common/files.h"
 #include "game/common/ini.h"
 #include <stdio.h>
@@ -230,7 +231,7 @@ static gw_status set_aside(const gw_settings *settings, const gwi_contents *file
     gwi_write_text(&path, settings->path);
     gwi_write_text(&path, ".unreadable");
     gw_status status =
-        path.out_of_memory ? GWI_FAIL_MEMORY(error) : gwi_disk_replace(path.text, file->bytes, file->size, error);
+        path.out_of_memory ? GWI_FAIL_MEMORY(error) : gwi_replace_file(path.text, file->bytes, file->size, true, error);
     gwi_writer_free(&path);
     return status;
 }
@@ -257,7 +258,7 @@ gw_status gw_settings_save(gw_settings *settings, gw_error *error)
         status = GWI_FAIL(error, GW_ERROR_TOO_LARGE, "the settings take %zu bytes, over the limit of %d", out.length,
                           MAX_FILE_BYTES);
     if (status == GW_OK)
-        status = gwi_disk_replace(settings->path, out.text + start, out.length - start, error);
+        status = gwi_replace_file(settings->path, out.text + start, out.length - start, true, error);
     for (size_t i = 0; i < settings->count && status == GW_OK; i++)
         settings->list[i].edited = false;
     gwi_writer_free(&out);

@@ -177,6 +177,18 @@ TEST(a_comment_may_follow_any_value_but_bare_text)
     gw_settings_close(settings);
 }
 
+TEST(a_save_keeps_a_link_and_the_files_permissions)
+{
+    put("shared.ini", "width = 1\n");
+    assert_true(chmod("shared.ini", 0666) == 0 && symlink("shared.ini", "link.ini") == 0);
+    gw_settings *settings = open_at("link.ini");
+    assert_true(gw_settings_set_int(settings, "width", 2) == GW_OK && gw_settings_save(settings, NULL) == GW_OK);
+    struct stat facts;
+    assert_true(stat("shared.ini", &facts) == 0 && (facts.st_mode & 0777) == 0666);
+    assert_contains(get("shared.ini", NULL), "width = 2");
+    gw_settings_close(settings);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +202,7 @@ int main(void)
         cmocka_unit_test(a_save_does_not_undo_what_was_edited_since_the_last_one),
         cmocka_unit_test(a_default_in_the_field_of_another_type_is_refused),
         cmocka_unit_test(a_comment_may_follow_any_value_but_bare_text),
+        cmocka_unit_test(a_save_keeps_a_link_and_the_files_permissions),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }

@@ -1,6 +1,7 @@
 // The assets of several bundles and folders, as one set.
 #include "tools/asset/asset.h"
 
+#include "base/system.h"
 #include "game/common/ini.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,7 +167,7 @@ void set_output(asset_set *set, gwi_writer *text, const char *path)
     need_memory(!text->out_of_memory);
     if (!path)
         fputs(text->text, stdout);
-    else if (gwi_disk_replace(path, text->text, text->length, &error))
+    else if (gwi_replace_file(path, text->text, text->length, true, &error))
         SET_FAULT(set, "%s", error.message);
     gwi_writer_free(text);
 }

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,58 +112,6 @@ void gwi_prefault(void *memory, size_t size)
 #endif
 }
 
-static bool write_and_close(int descriptor, const char *bytes, size_t size)
-{
-    size_t done = 0;
-    while (done < size) {
-        ssize_t count = write(descriptor, bytes + done, size - done);
-        if (count < 0 && errno != EINTR)
-            break;
-        done += count < 0 ? 0 : (size_t)count;
-    }
-    bool written = done == size && fsync(descriptor) == 0;
-    return close(descriptor) == 0 && written;
-}
-
-static void parent_of(const char *path, char parent[PATH_MAX])
-{
-    const char *slash = strrchr(path, '/');
-    snprintf(parent, PATH_MAX, "%.*s", slash ? (int)(slash - path) + 1 : 1, slash ? path : ".");
-}
-
-// Some file systems cannot sync a folder, and the file is whole either way.
-static void sync_parent(const char *path)
-{
-    char parent[PATH_MAX];
-    parent_of(path, parent);
-    int descriptor = open(parent, READ_FLAGS);
-    if (descriptor >= 0) {
-        fsync(descriptor);
-        close(descriptor);
-    }
-}
-
-gw_status gwi_disk_replace(const char *path, const void *bytes, size_t size, gw_error *error)
-{
-    static atomic_uint saves;
-    char resolved[PATH_MAX], temporary[PATH_MAX + 32];
-    const char *target = realpath(path, resolved) ? resolved : path; // a link stays a link
-    struct stat old;
-    bool exists = stat(target, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "cannot write %s: it is not a plain file", path);
-    snprintf(temporary, sizeof temporary, "%s.%ld-%u.tmp", target, (long)getpid(), atomic_fetch_add(&saves, 1));
-    unlink(temporary);
-    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? old.st_mode & 0777 : 0666);
-    if (descriptor < 0 || !write_and_close(descriptor, bytes, size) || rename(temporary, target) != 0) {
-        gw_status status = fail(error, "write", path);
-        unlink(temporary);
-        return status;
-    }
-    sync_parent(target);
-    return GW_OK;
-}
-
 typedef struct folder_walk {
     DIR *open[MAX_FOLDER_DEPTH];
     size_t lengths[MAX_FOLDER_DEPTH], depth; // of `path` in each open folder
@@ -220,7 +167,8 @@ gw_status gwi_disk_walk(const gwi_disk_file *folder, gwi_disk_visitor *visit, vo
 bool gwi_disk_is_inside(const char *path, const char *folder)
 {
     char parent[PATH_MAX], inner[PATH_MAX], outer[PATH_MAX];
-    parent_of(path, parent);
+    const char *slash = strrchr(path, '/');
+    snprintf(parent, sizeof parent, "%.*s.", slash ? (int)(slash - path) + 1 : 0, path);
     if (!realpath(parent, inner) || !realpath(folder, outer))
         return false;
     size_t length = strlen(outer);
