@@ -58,6 +58,16 @@ class Package(unittest.TestCase):
         run("cc", SOURCE / "examples/tables/main.c", f"-I{self.scratch}", *flags.split(), "-o", self.scratch / "shop")
         self.assertIn("item 1001 costs 120", run(self.scratch / "shop", file))
 
+    def test_each_optional_library_has_a_pkg_config_file(self):
+        folder = next((self.scratch / "static").glob("lib*/**/pkgconfig"))
+        for name, call in [("events", "destroy"), ("assets", "destroy"), ("settings", "close")]:
+            flags = run("pkg-config", "--cflags", "--libs", f"gamewire-{name}",
+                        env={**os.environ, "PKG_CONFIG_PATH": folder})
+            source = self.scratch / f"{name}.c"
+            source.write_text(f"#include <gamewire/{name}.h>\nint main(void) {{ gw_{name}_{call}(0); }}\n")
+            run("cc", source, *flags.split(), "-o", self.scratch / name)
+            run(self.scratch / name)
+
     def test_fetch_content_builds_only_the_libraries_and_can_do_with_zlib_alone(self):
         repository = self.scratch / "repository"
         shutil.copytree(SOURCE, repository,
