@@ -168,7 +168,7 @@ static gw_status load_for_pool(gw_pool_source *source, bool wait, gw_error *erro
 {
     loader *from = source->user;
     gw_status status = source->state ? GW_OK : start_for_pool(from, source, error);
-    if (status)
+    if (!source->state)
         return status;
     load *asset = ((pool_hold *)source->state)->asset;
     if (!wait && !is_settled(asset)) {
