@@ -55,6 +55,16 @@ static const char *row_end(const char *row, char separator, int *width)
     return row;
 }
 
+bool is_column(const char *header, const char *column)
+{
+    for (;; header++, column++) {
+        header += strspn(header, " _-");
+        column += *column == '_';
+        if (!*header || gwi_lower(*header) != *column)
+            return !*header && !*column;
+    }
+}
+
 static bool read_header(asset_set *set, const char *row, char separator, csv_layout *layout)
 {
     static const char *const names[KNOWN_COLUMNS] = {"name", "count", "category", "auto_count"};

@@ -1,6 +1,5 @@
 #include "tools/warmup/warmup.h"
 
-#include "game/common/ini.h"
 #include <gamewire/config_compiler.h>
 #include <gamewire/warmup_table.h>
 
@@ -31,16 +30,6 @@ pool_row *rows_need(asset_set *set, pool_rows *rows, const char *name)
     set_index(&rows->by_name, row->name, row);
     *(rows->last ? &rows->last->next : &rows->first) = row;
     return rows->last = row;
-}
-
-bool is_column(const char *header, const char *column)
-{
-    for (;; header++, column++) {
-        header += strspn(header, " _-");
-        column += *column == '_';
-        if (!*header || gwi_lower(*header) != *column)
-            return !*header && !*column;
-    }
 }
 
 static const char *header_of(const gw_table *table, const char *column)
