@@ -16,6 +16,15 @@
 #define GWI_PREFETCH(address) ((void)0)
 #endif
 
+// Takes a cache line from another core ahead of a write. For x86, compilers emit that only with an extra flag.
+#if defined(__GNUC__) && defined(__x86_64__)
+#define GWI_PREFETCH_TO_WRITE(address) __asm__("prefetchw (%0)" : : "r"(address))
+#elif defined(__GNUC__)
+#define GWI_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#else
+#define GWI_PREFETCH_TO_WRITE(address) ((void)0)
+#endif
+
 #define GWI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define GWI_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GWI_MAX(a, b) ((a) > (b) ? (a) : (b))

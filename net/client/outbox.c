@@ -3,6 +3,7 @@
 enum {
     SMALLEST_CHUNK = 2 << 10,
     LARGEST_CHUNK = 128 << 10,
+    PREFETCH_BYTES = 1024,
 };
 
 struct gwi_chunk {
@@ -35,7 +36,9 @@ bool gwi_records_add(gwi_records *records, gw_buffer_pool *pool, const gwi_recor
         *(records->last ? &records->last->next : &records->first) = chunk;
         records->last = chunk;
     }
-    GWI_PREFETCH(chunk->written + 512);
+    // The I/O side read this memory last, and the sender's unlock would wait for each line to come back.
+    for (size_t ahead = 0; ahead < GWI_MIN(cost, PREFETCH_BYTES); ahead += 64)
+        GWI_PREFETCH_TO_WRITE(chunk->written + PREFETCH_BYTES + ahead);
     gwi_record_write(chunk->written, record, patch, body);
     chunk->written += cost;
     records->bytes += cost;
