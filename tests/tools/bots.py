@@ -9,6 +9,7 @@ import struct
 import subprocess
 import tempfile
 import threading
+import time
 import unittest
 
 from network import GAMEWIRE, run, script, serving
@@ -148,6 +149,22 @@ class Bots(unittest.TestCase):
             output, _ = bots.communicate(timeout=60)
         self.assertIn("sent/s", progress)
         self.assertRegex(output, r"(?s)10 of 10 bots connected.*p99.*no errors")
+
+    def test_bots_that_were_held_up_past_the_end_finish(self):
+        plan = b"every 10ms send 1\nevery 10ms send 2\nawait 3"
+        with script(plan) as path, serving() as url, subprocess.Popen(
+                [GAMEWIRE, "bots", url, "--scenario", path, "--duration", "2.5", "--timeout", "2", "--json"],
+                stdout=subprocess.PIPE, stderr=subprocess.PIPE) as bots:
+            try:
+                bots.stderr.readline()
+                bots.send_signal(signal.SIGSTOP)
+                time.sleep(2.7)
+                bots.send_signal(signal.SIGCONT)
+                report = json.loads(bots.communicate(timeout=20)[0])
+            finally:
+                bots.kill()
+        self.assertEqual({row["cause"]: row["count"] for row in report["causes"]},
+                         {"a bot was too far behind its schedule to finish": 10, "command 3: did not come in time": 10})
 
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):

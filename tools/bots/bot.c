@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// How long after the end a bot may still send what was due before it.
+#define CATCH_UP (1000 * GWI_MS)
+
 enum {
     BURST_LIMIT = 64
 };
@@ -282,6 +285,11 @@ gw_status bot_advance(track *due, uint64_t scheduled, gw_error *error)
         give_up(self);
     } else if (scheduled >= flock->end) { // the run was cut short
         return GW_OK;
+    } else if (flock->now > flock->end + CATCH_UP) {
+        results_add_errors(flock->measured, 1, "use fewer bots or a lower rate in each process",
+                           "a bot was too far behind its schedule to finish");
+        for (size_t i = self->state == BOT_AWAITING; i <= flock->desc.plan->every_count; i++)
+            schedule(&self->tracks[i], GWI_NEVER); // an await keeps its timeout
     } else if (self->state == BOT_UNBORN) {
         self->since = GWI_MIN(scheduled, flock->now);
         become(self, BOT_CONNECTING);

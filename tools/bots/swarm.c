@@ -9,8 +9,6 @@
 #define SECOND (1000 * GWI_MS)
 // The loop sleeps in whole milliseconds. What falls due within one is sent now, and timed from now.
 #define LOOK_AHEAD GWI_MS
-// How long after the end the bots may still send what was due before it.
-#define CATCH_UP SECOND
 
 enum {
     STEPS_PER_TURN = 64, // between two looks at the sockets
@@ -52,12 +50,7 @@ static gw_status run_due_steps(swarm *flock, gw_error *error)
         gwi_timer *due = gwi_timers_take_due(&flock->timers, flock->now + LOOK_AHEAD);
         if (!due)
             break;
-        track *line = GWI_OWNER(due, track, timer);
-        if (flock->now > flock->end + CATCH_UP && scheduled < flock->end)
-            results_add_errors(flock->measured, 1, "use fewer bots or a lower rate in each process",
-                               "a bot was too far behind its schedule to finish");
-        else
-            status = bot_advance(line, scheduled, error);
+        status = bot_advance(GWI_OWNER(due, track, timer), scheduled, error);
     }
     return status;
 }
