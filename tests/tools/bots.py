@@ -166,6 +166,12 @@ class Bots(unittest.TestCase):
         self.assertEqual({row["cause"]: row["count"] for row in report["causes"]},
                          {"a bot was too far behind its schedule to finish": 10, "command 3: did not come in time": 10})
 
+    def test_the_end_of_the_run_is_no_error_for_a_bot_that_only_listens(self):
+        report = self.against(b"on 1 broadcast", "--timeout", "2", plan=b"every 50ms send 1\nloop\nawait 1", duration=1)
+        self.assertGreater(report["latency_ms"]["count"], 10)
+        self.against(b"on 1 broadcast", "--timeout", "1", plan=b"every 50ms send 1\nloop\nawait 2", code=1)
+        self.against(b"on connect send 2", "--timeout", "1", plan=b"every 1s send 3\nloop\nsend 1\nawait 2", code=1)
+
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
             return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,

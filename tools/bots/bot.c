@@ -163,6 +163,12 @@ static void start_every(bot *self, size_t index, const step *repeated, uint64_t 
     schedule(line, scheduled + (uint64_t)(phase * (double)pick_time(self, repeated)));
 }
 
+// Such an await may be for what the `every` lines cause, and they stop at the end of the run.
+static bool only_listens(const bot *self, const step *awaited)
+{
+    return self->heard == awaited && self->flock->desc.plan->every_count;
+}
+
 // Returns whether the next step follows at once.
 static bool run_step(bot *self, size_t index, uint64_t scheduled)
 {
@@ -175,8 +181,11 @@ static bool run_step(bot *self, size_t index, uint64_t scheduled)
     } else if (next->verb == STEP_AWAIT) {
         become(self, BOT_AWAITING);
         self->since = GWI_MIN(scheduled, flock->now);
-        gwi_timer_set(&flock->timers, &self->tracks->timer, flock->now + flock->timeout_ms * GWI_MS);
+        uint64_t deadline = flock->now + flock->timeout_ms * GWI_MS;
+        gwi_timer_set(&flock->timers, &self->tracks->timer,
+                      only_listens(self, next) ? GWI_MIN(deadline, flock->end) : deadline);
     } else if (next->verb != STEP_LOOP) {
+        self->heard = NULL;
         gw_status status = send_step(self, next, scheduled);
         if (status && status != GW_ERROR_NOT_CONNECTED && next->verb == STEP_CALL)
             give_up(self);
@@ -209,6 +218,7 @@ static void on_packet(gw_client *client, const gw_packet *packet, void *user)
     count_received(self->flock, packet);
     if (awaited && awaited->command == packet->command) {
         results_add_latency(measured, results_command(measured, packet->command), elapsed(self->since, gw_clock_ns()));
+        self->heard = awaited;
         resume(self, packet);
     }
 }
@@ -248,6 +258,7 @@ static void on_event(gw_client *client, const gw_client_event *event, void *user
         flock->measured->connected += !self->has_connected;
         self->has_connected = true;
         self->tracks->step = 0;
+        self->heard = NULL;
         become(self, BOT_PLAYING);
         run_steps(self, flock->now);
     } else if (event->type == GW_CLIENT_RECONNECTING) {
@@ -273,16 +284,26 @@ static void repeat_step(track *due, uint64_t scheduled)
     schedule(due, scheduled);
 }
 
+static void stop_awaiting(bot *self, uint64_t deadline)
+{
+    swarm *flock = self->flock;
+    const step *awaited = awaited_step(self);
+    results_add_latency(flock->measured, results_command(flock->measured, awaited->command),
+                        elapsed(self->since, flock->now));
+    if (deadline >= flock->end && only_listens(self, awaited)) {
+        become(self, BOT_PLAYING);
+    } else {
+        count_failure(flock, awaited, "did not come in time", "--timeout passed");
+        give_up(self);
+    }
+}
+
 gw_status bot_advance(track *due, uint64_t scheduled, gw_error *error)
 {
     bot *self = due->owner;
     swarm *flock = self->flock;
     if (due == self->tracks && self->state == BOT_AWAITING) {
-        const step *awaited = awaited_step(self);
-        results_add_latency(flock->measured, results_command(flock->measured, awaited->command),
-                            elapsed(self->since, flock->now));
-        count_failure(flock, awaited, "did not come in time", "--timeout passed");
-        give_up(self);
+        stop_awaiting(self, scheduled);
     } else if (scheduled >= flock->end) { // the run was cut short
         return GW_OK;
     } else if (flock->now > flock->end + CATCH_UP) {

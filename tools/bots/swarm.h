@@ -54,7 +54,8 @@ typedef struct bot {
     gw_client *client;
     bot_state state;
     bool has_connected;
-    uint64_t since; // when it was to connect, or began to await
+    const step *heard; // the last await that was met, unless the first track has sent since
+    uint64_t since;    // when it was to connect, or began to await
     filling values;
     track tracks[];
 } bot;
