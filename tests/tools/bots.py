@@ -3,6 +3,7 @@ import contextlib
 import json
 import pathlib
 import resource
+import select
 import signal
 import socket
 import struct
@@ -171,6 +172,15 @@ class Bots(unittest.TestCase):
         self.assertGreater(report["latency_ms"]["count"], 10)
         self.against(b"on 1 broadcast", "--timeout", "1", plan=b"every 50ms send 1\nloop\nawait 2", code=1)
         self.against(b"on connect send 2", "--timeout", "1", plan=b"every 1s send 3\nloop\nsend 1\nawait 2", code=1)
+
+    def test_a_long_duration_or_timeout_hides_no_progress(self):
+        with serving() as url:
+            self.assertGreater(len(self.bots(url, "--timeout", "3600", duration=1)["timeline"]), 3)
+            with subprocess.Popen([GAMEWIRE, "bots", url, "--duration", "86400"], stderr=subprocess.PIPE) as bots:
+                ready, _, _ = select.select([bots.stderr], [], [], 20)
+                bots.kill()
+                self.assertTrue(ready)
+                self.assertIn(b"sent/s", bots.stderr.readline())
 
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):

@@ -10,7 +10,7 @@ enum {
     HISTOGRAM_DOUBLINGS = 32,
     COMMAND_LIMIT = 4096,
     CAUSE_LIMIT = 256,
-    MOMENT_LIMIT = 1024,
+    MOMENT_LIMIT = 2048,
 };
 
 // Of microseconds.

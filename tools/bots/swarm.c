@@ -13,11 +13,12 @@
 enum {
     STEPS_PER_TURN = 64, // between two looks at the sockets
     LONGEST_SLEEP_MS = 50,
-    CHART_POINTS = 500,
+    CHART_POINTS = 500, // of a run that takes all its time
+    EARLY_POINTS = 50,  // A moment is at most this part of the run so far, which Ctrl-C may end at any time.
 };
 
 typedef struct pacing {
-    uint64_t moment_length, next_moment, next_progress;
+    uint64_t shortest_moment, longest_moment, moment_length, next_moment, next_progress;
 } pacing;
 
 static uint64_t nanoseconds(double seconds)
@@ -34,6 +35,8 @@ static void keep_records(swarm *flock, pacing *pace)
 {
     if (flock->now >= pace->next_moment) {
         results_end_moment(flock->measured, seconds_run(flock));
+        pace->moment_length =
+            GWI_MAX(pace->shortest_moment, GWI_MIN((flock->now - flock->start) / EARLY_POINTS, pace->longest_moment));
         pace->next_moment = flock->now + pace->moment_length;
     }
     if (flock->now >= pace->next_progress && !flock->desc.quiet) {
@@ -73,7 +76,8 @@ static bool is_over(const swarm *flock)
 static gw_status play(swarm *flock, gw_error *error)
 {
     uint64_t length = flock->end - flock->start, longest = length + flock->timeout_ms * GWI_MS;
-    pacing pace = {GWI_MAX(GWI_MIN(length / 40, SECOND), GWI_MAX(longest / CHART_POINTS, 100 * GWI_MS))};
+    pacing pace = {GWI_MAX(GWI_MIN(length / 40, SECOND), 100 * GWI_MS), longest / CHART_POINTS};
+    pace.moment_length = pace.shortest_moment;
     pace.next_moment = flock->start + pace.moment_length;
     pace.next_progress = flock->start + SECOND;
     while (!is_over(flock)) {
