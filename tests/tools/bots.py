@@ -182,6 +182,18 @@ class Bots(unittest.TestCase):
                 self.assertTrue(ready)
                 self.assertIn(b"sent/s", bots.stderr.readline())
 
+    def test_a_scenario_that_the_end_cuts_short_is_reported(self):
+        with serving() as url, script(b"wait 1min\ncall 1") as path:
+            self.assertIn(b"before 10 of the bots", run("bots", url, "--scenario", path, "--duration", "0.3").stderr)
+            self.assertEqual(self.bots(url, plan=b"wait 1min\ncall 1")["cut_short"], 2)
+            self.assertEqual(self.bots(url, plan=b"call 1\nwait 1min", duration=1)["cut_short"], 0)
+
+    def test_bots_that_connect_slowly_still_send_all_of_a_capture(self):
+        with script(b"") as capture, serving("--listen", "ws://127.0.0.1:0") as url:
+            run("connect", url, "--record", capture, "--count", "2", text=b"1 a\n2 b\n")
+            report = json.loads(run("bots", url, "--capture", capture, "--delay", "600", "--json").stdout)
+        self.assertEqual((report["sent"], report["received"], report["errors"]), (20, 20, 0))
+
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
             return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,

@@ -174,6 +174,7 @@ static bool run_step(bot *self, size_t index, uint64_t scheduled)
 {
     swarm *flock = self->flock;
     const step *next = scenario_step(flock->desc.plan, index);
+    self->has_run_last_step |= index + 1 == flock->desc.plan->step_count;
     if (next->track) {
         start_every(self, index, next, scheduled);
     } else if (next->verb == STEP_WAIT) {

@@ -79,8 +79,10 @@ static void parse_options(job *j, int argc, char **argv)
 static void settle_times(swarm_desc *run, double capture_seconds)
 {
     double usual_ramp = (double)run->clients / DEFAULT_CONNECTS_A_SECOND;
-    if (run->duration <= 0 && capture_seconds >= 0) // with a second to connect in
-        run->duration = (run->ramp > 0 ? run->ramp : usual_ramp) + capture_seconds + 1;
+    if (run->duration <= 0 && capture_seconds >= 0) {
+        run->duration = (run->ramp > 0 ? run->ramp : usual_ramp) + capture_seconds + 1; // and the server's last words
+        run->overtime = run->timeout;                                                   // which a connect may take
+    }
     if (run->duration <= 0)
         run->duration = DEFAULT_SECONDS;
     if (run->ramp > run->duration)
@@ -150,6 +152,8 @@ static int judge(const job *j, const results *measured)
     int code = CLI_SUCCESS;
     if (results_bots_lagged(measured))
         cli_fail(0, "note: " REPORT_LAG_WARNING, histogram_ms(&measured->lateness, 0.99));
+    if (measured->cut_short)
+        cli_fail(0, "note: " REPORT_CUT_WARNING, measured->cut_short);
     if (measured->packets.errors)
         code = cli_fail(CLI_FAILURE, "there were errors, most often: %s (%s)", measured->causes->name,
                         measured->causes->example);

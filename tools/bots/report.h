@@ -3,10 +3,13 @@
 #define GAMEWIRE_TOOLS_BOTS_REPORT_H
 
 #include "tools/bots/results.h"
+#include <inttypes.h>
 #include <stdio.h>
 
 #define REPORT_LAG_WARNING \
     "the bots themselves ran late (p99 %.1f ms), which is part of these latencies; use fewer in each process"
+
+#define REPORT_CUT_WARNING "the run ended before %" PRIu64 " of the bots reached their last line; raise --duration"
 
 // On standard error. A terminal shows one line, which report_progress_end clears.
 void report_progress(const results *all, double seconds);

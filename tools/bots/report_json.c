@@ -60,9 +60,10 @@ static json_t *timeline(const results *all)
 bool report_json(const results *all, FILE *out)
 {
     // clang-format off
-    json_t *report = json_pack("{si ss ss ss sf sI sI sI sI sI sI sI so so so sf sI so so so}",
+    json_t *report = json_pack("{si ss ss ss sf sI sI sI sI sI sI sI sI so so so sf sI so so so}",
         "version", 1, "url", all->url, "layout", all->layout, "scenario", all->scenario, "seconds", all->seconds,
         "clients", (json_int_t)all->clients, "connected", (json_int_t)all->connected,
+        "cut_short", (json_int_t)all->cut_short,
         "sent", (json_int_t)all->packets.sent, "received", (json_int_t)all->packets.received,
         "errors", (json_int_t)all->packets.errors,
         "bytes_sent", (json_int_t)all->bytes_sent, "bytes_received", (json_int_t)all->bytes_received,

@@ -69,13 +69,15 @@ static void serve_sockets(swarm *flock, uint64_t wake_at)
 
 static bool is_over(const swarm *flock)
 {
+    uint64_t soonest = GWI_MIN(flock->start + nanoseconds(flock->desc.duration), flock->end);
     return !flock->unfinished ||
-           (flock->now >= flock->end && !flock->unanswered && gwi_timers_deadline(&flock->timers) >= flock->end);
+           (flock->now >= soonest && !flock->unanswered && gwi_timers_deadline(&flock->timers) >= flock->end);
 }
 
 static gw_status play(swarm *flock, gw_error *error)
 {
-    uint64_t length = flock->end - flock->start, longest = length + flock->timeout_ms * GWI_MS;
+    uint64_t length = nanoseconds(flock->desc.duration);
+    uint64_t longest = flock->end - flock->start + flock->timeout_ms * GWI_MS;
     pacing pace = {GWI_MAX(GWI_MIN(length / 40, SECOND), 100 * GWI_MS), longest / CHART_POINTS};
     pace.moment_length = pace.shortest_moment;
     pace.next_moment = flock->start + pace.moment_length;
@@ -105,14 +107,16 @@ static gw_status run_bots(swarm *flock, bot **bots, gw_error *error)
         if (!(bots[i] = bot_create(flock, i)))
             return GWI_FAIL_MEMORY(error);
     flock->now = flock->start = gw_clock_ns();
-    flock->end = flock->start + nanoseconds(desc->duration);
+    flock->end = flock->start + nanoseconds(desc->duration + desc->overtime);
     for (size_t i = 0; i < desc->clients; i++)
         gwi_timer_set(&flock->timers, &bots[i]->tracks->timer,
                       flock->start + nanoseconds(desc->ramp * (double)i / (double)desc->clients));
     gw_status status = play(flock, error);
     flock->closing = true;
-    for (size_t i = 0; i < desc->clients; i++)
+    for (size_t i = 0; i < desc->clients; i++) {
+        flock->measured->cut_short += bots[i]->state == BOT_PLAYING && !bots[i]->has_run_last_step;
         bot_close(bots[i]);
+    }
     while (!status && flock->unfinished)
         serve_sockets(flock, GWI_NEVER);
     return status;

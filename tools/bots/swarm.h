@@ -17,6 +17,7 @@ typedef struct swarm_desc {
     gw_network_desc network; // its seed is also that of the random values
     uint64_t clients;
     double duration, ramp, timeout;
+    double overtime; // for bots that have steps left after the duration
     bool hex, quiet;
 } swarm_desc;
 
@@ -53,7 +54,7 @@ typedef struct bot {
     swarm *flock;
     gw_client *client;
     bot_state state;
-    bool has_connected;
+    bool has_connected, has_run_last_step;
     const step *heard; // the last await that was met, unless the first track has sent since
     uint64_t since;    // when it was to connect, or began to await
     filling values;
