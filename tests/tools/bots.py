@@ -223,6 +223,8 @@ class Bots(unittest.TestCase):
             (b"request 1 -> 2", "with no spaces"),
             (b"send 1->2", "only request and call"),
             (b"send 65536", "does not fit the layout's command field"),
+            (b"request 1->65536", "command 65536 does not fit"),
+            (b"request 1\nsend 2 ${reply}", "line 2: ${reply} would be empty"),
             (b"send 1 ${nmae}", "there is no value ${nmae}"),
             (b"send 1 ${bot", 'has no "}"'),
             (b"send 1 ${bot:u32}", 'there is no type "u32"'),

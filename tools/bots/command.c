@@ -91,17 +91,23 @@ static void settle_times(swarm_desc *run, double capture_seconds)
         run->ramp = GWI_MIN(usual_ramp, run->duration / 2);
 }
 
+static void check_command(const gwi_field *field, uint32_t command, const char *source, size_t line)
+{
+    uint64_t largest = !field ? 0 : field->is_signed ? UINT32_MAX : gwi_field_limit(field);
+    if (command > largest)
+        exit(cli_fail(CLI_FAILURE, "%s, line %zu: command %u %s", source, line, command,
+                      field ? "does not fit the layout's command field" : "must be 0, as the layout has none"));
+}
+
 // Refuses a command that the layout cannot carry, and names the reply where no `request` field comes back to pair it.
 static void fit_to_layout(const job *j, const char *source)
 {
     const gw_layout *layout = j->run.client.custom_layout;
     for (size_t i = 0; i < j->plan.step_count; i++) {
         step *next = scenario_step(&j->plan, i);
-        const gwi_field *field = (next->verb == STEP_AWAIT ? layout->receive : layout->send)->command;
-        uint64_t largest = !field ? 0 : field->is_signed ? UINT32_MAX : gwi_field_limit(field);
-        if (next->command > largest)
-            exit(cli_fail(CLI_FAILURE, "%s, line %zu: command %u %s", source, next->line, next->command,
-                          field ? "does not fit the layout's command field" : "must be 0, as the layout has none"));
+        check_command((next->verb == STEP_AWAIT ? layout->receive : layout->send)->command, next->command, source,
+                      next->line);
+        check_command(layout->receive->command, (uint32_t)next->reply_command, source, next->line);
         if (!next->reply_command && !(layout->send->request && layout->receive->request))
             next->reply_command = next->command && layout->receive->command ? next->command : GW_COMMAND_ZERO;
     }

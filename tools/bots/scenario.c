@@ -123,6 +123,8 @@ static gw_status check_loop(const scenario *plan, gw_error *error)
 
 gw_status scenario_parse(scenario *plan, gw_text text, gw_error *error)
 {
+    size_t first_use_of_reply = 0;
+    bool gets_reply = false;
     for (size_t number = 1; text.size; number++) {
         gw_text line = text_trim(text_take_line(&text));
         if (!line.size || *line.data == '#')
@@ -135,7 +137,13 @@ gw_status scenario_parse(scenario *plan, gw_text text, gw_error *error)
         if (plan->steps.status)
             return GWI_FAIL_MEMORY(error);
         plan->step_count++;
+        gets_reply |= next.verb == STEP_CALL || next.verb == STEP_AWAIT;
+        if (plan->bodies.uses_reply && !first_use_of_reply)
+            first_use_of_reply = number;
     }
+    if (first_use_of_reply && !gets_reply)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "line %zu: ${reply} would be empty; only call and await keep a reply",
+                        first_use_of_reply);
     if (!plan->step_count)
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "line 1: there are no steps; for idle bots, write \"wait 1s\"");
     return plan->loop_start ? check_loop(plan, error) : GW_OK;

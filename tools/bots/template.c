@@ -82,6 +82,7 @@ gw_status template_parse(templates *all, gw_text text, body_template *body, gw_e
         if (gwi_line_parse_body(plain, all->hex, &all->bytes, error) ||
             (has_place && parse_place(all, name, &place, error)))
             return GW_ERROR_SYNTAX;
+        all->uses_reply |= place.from == FROM_REPLY;
         bytes.size = all->bytes.size - bytes.index;
         gw_write_bytes(&all->parts, &bytes, bytes.size ? sizeof bytes : 0);
         gw_write_bytes(&all->parts, &place, has_place ? sizeof place : 0);

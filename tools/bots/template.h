@@ -16,6 +16,7 @@ typedef struct templates {
     const value_list *lists;
     size_t list_count;
     bool hex;
+    bool uses_reply;
 } templates;
 
 typedef struct body_template {
