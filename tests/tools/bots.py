@@ -194,6 +194,11 @@ class Bots(unittest.TestCase):
             report = json.loads(run("bots", url, "--capture", capture, "--delay", "600", "--json").stdout)
         self.assertEqual((report["sent"], report["received"], report["errors"]), (20, 20, 0))
 
+    def test_commands_past_the_limit_of_the_table_are_judged_too(self):
+        plan = b"".join(b"send %d\n" % command for command in range(1, 4097)) + b"call 5000"
+        report = self.against(b"on 5000 echo", "--delay", "50", "--max-p99", "0.01", plan=plan, duration=1, code=1)
+        self.assertEqual((report["errors"], report["latency_ms"]["count"]), (0, 2))
+
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
             return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,

@@ -165,6 +165,8 @@ static int judge(const job *j, const results *measured)
                         measured->causes->example);
     if (j->max_p99 > 0 && !measured->latency.count)
         code = cli_fail(CLI_FAILURE, "--max-p99 has nothing to judge: no latency was measured");
+    if (j->max_p99 > 0 && histogram_ms(&measured->unlisted.latency, 0.99) > j->max_p99 * 1000)
+        code = cli_fail(CLI_FAILURE, "the commands past the first %d have a p99 over --max-p99", COMMAND_LIMIT);
     for (size_t i = 0; i < measured->command_count && j->max_p99 > 0; i++) {
         double p99_ms = histogram_ms(&measured->commands[i]->latency, 0.99);
         if (p99_ms > j->max_p99 * 1000)
