@@ -93,7 +93,7 @@ class Bots(unittest.TestCase):
         self.assertEqual(report["bytes_sent"], 2 * (14 + 14 + len("go")))
 
     def test_bots_repeat_a_capture(self):
-        lines = b"1 \\x20${bot}  a\\0\\x20\n2\n1\n"
+        lines = b"1 \\x20${bot}  a\\0\\x20\n2 ->\n1\n"
         with script(b"") as capture, script(b"on 1 echo") as answers:
             with serving("--layout", "leaf", "--script", answers) as url:
                 run("connect", url, "--layout", "leaf", "--record", capture, "--count", "2", text=lines)
@@ -101,7 +101,7 @@ class Bots(unittest.TestCase):
             self.assertEqual((report["sent"], report["latency_ms"]["count"], report["errors"]), (9, 6, 0))
             plan = run("bots", "--capture", capture, "--print-scenario").stdout
         self.assertEqual(self.heard(plan.replace(b"request", b"send"), duration=1),
-                         [[(1, b" ${bot}  a\0 "), (2, b""), (1, b"")]])
+                         [[(1, b" ${bot}  a\0 "), (2, b"->"), (1, b"")]])
 
     def test_bots_can_have_a_bad_network(self):
         with serving() as url:

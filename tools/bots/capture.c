@@ -59,7 +59,7 @@ static void write_text(transcript *t, const char *text)
     gw_write_bytes(t->out, text, strlen(text));
 }
 
-// A scenario would take a dollar sign for a value, and drop the spaces around a body.
+// A scenario would take a dollar sign for a value and a leading arrow for a reply, and drop the spaces around a body.
 static void write_packet(transcript *t, const gw_packet *packet)
 {
     t->line.size = 0;
@@ -67,8 +67,9 @@ static void write_packet(transcript *t, const gw_packet *packet)
     const char *line = (const char *)t->line.data;
     for (size_t i = 0, spaces = 0; i < t->line.size && !t->line.status; i++) {
         bool at_edge = line[i] == ' ' && ++spaces > 1 && (line[i + 1] == '\n' || (spaces == 2 && line[i - 1] == ' '));
-        if (at_edge || line[i] == '$')
-            write_text(t, at_edge ? "\\x20" : "\\x24");
+        bool is_arrow = spaces == 1 && line[i] == '-' && line[i - 1] == ' ' && line[i + 1] == '>';
+        if (at_edge || is_arrow || line[i] == '$')
+            write_text(t, at_edge ? "\\x20" : is_arrow ? "\\x2d" : "\\x24");
         else
             gw_write_bytes(t->out, line + i, 1);
     }
