@@ -15,6 +15,17 @@ from servers import GAMEWIRE, HERE
 
 PYTHON = os.environ.get("LOCUST_PYTHON", "/usr/bin/python3")
 ANSWERS = "on connect send 1 hello\non 100 reply 101 o\\0k\non 5 stall 0\non any echo\n"
+FLOOD = """
+import gamewire_locust, locust
+
+class Player(gamewire_locust.GamewireUser):
+    wait_time = locust.constant(60)
+
+    @locust.task
+    def flood(self):
+        self.client.send(1, bytes(16_000_000))
+        self.client.close()
+"""
 
 
 @contextlib.contextmanager
@@ -129,6 +140,17 @@ class LoadTests(unittest.TestCase):
         for name in ["5", "100", *(f"worker {worker.pid}" for worker in workers)]:
             self.assertGreater(counts[name], 20)
         self.assertEqual(self.table("failures") + self.table("exceptions"), [])
+
+    def test_locust_fails_with_no_host(self):
+        self.assertEqual(self.leading("", "--run-time", "2").wait(60), 1)
+        self.assertIn("there is no host", self.table("failures")[0]["Error"])
+
+    def test_locust_hears_of_packets_that_were_never_sent(self):
+        flood = self.folder / "flood.py"
+        flood.write_text(FLOOD)
+        with serving("--fault", "stall") as url:
+            self.assertEqual(self.leading(url, "-f", flood, "--users", "1", "--run-time", "2").wait(60), 1)
+        self.assertEqual([(row["Method"], row["Name"]) for row in self.table("failures")], [("connection", "close")])
 
     def test_locust_hears_of_failures(self):
         with serving("--layout", "leaf", "--script", self.answers, "--fault", "reset", "--fault-after", "4") as url:

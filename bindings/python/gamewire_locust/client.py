@@ -144,14 +144,17 @@ class Client:
                 raise GamewireError(self._ending or "the connection was closed")
 
     def close(self) -> None:
-        """Sends what is queued, if that takes under 50 ms, and ends the connection."""
+        """Sends what is queued, if that takes under 50 ms, and ends the connection. What is left is a failure."""
+        unsent = 0
         if self._handle:
-            library().gw_client_destroy(self._handle)
+            unsent = library().gw_client_destroy(self._handle)
             del _clients[self._handle]
         self._handle, self.connected = None, False
         while self._replies:
             self._replies.popitem()[1].set((native.CANCELLED, None, 0))
         self._changed.set()
+        if unsent:
+            self._report("connection", "close", None, 0, GamewireError("packets were still unsent"))
 
     def send(self, command: int, body: bytes = b"", *, name: Optional[str] = None) -> None:
         """Queues a packet that has no reply."""

@@ -25,8 +25,10 @@ class GamewireUser(User):
                              websocket_text=self.websocket_text)
 
     def on_start(self) -> None:
-        if not self.host:
-            raise GamewireError("there is no host; give Locust one, such as --host tcp://localhost:4000")
+        if not self.host:  # Locust's exit code ignores what on_start raises
+            error = GamewireError("there is no host; give Locust one, such as --host tcp://localhost:4000")
+            self._report("connect", "connect", None, 0, error)
+            raise error
         self.client.connect(self.host)
 
     def run(self) -> None:  # type: ignore[misc]
