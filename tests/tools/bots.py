@@ -199,6 +199,13 @@ class Bots(unittest.TestCase):
         report = self.against(b"on 5000 echo", "--delay", "50", "--max-p99", "0.01", plan=plan, duration=1, code=1)
         self.assertEqual((report["errors"], report["latency_ms"]["count"]), (0, 2))
 
+    def test_an_await_takes_a_packet_that_came_just_before_it(self):
+        answers = b"on 1 send 2 go\non 1 reply 3\non 7 echo"
+        for plan in [b"send 1\nwait 200ms", b"call 1->3"]:
+            report = self.against(answers, "--timeout", "1", plan=plan + b"\nawait 2\ncall 7 ${reply}", duration=1)
+            self.assertEqual(report["bytes_sent"], 2 * (14 + 14 + len("go")))
+        self.against(answers, "--timeout", "1", plan=b"call 1->3\nawait 2\nawait 2", duration=1, code=1)
+
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
             return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,

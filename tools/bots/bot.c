@@ -70,13 +70,18 @@ static void give_up(bot *self)
     become(self, self->state == BOT_FINISHED ? BOT_FINISHED : BOT_OFFLINE);
 }
 
+static void keep_body(gw_writer *kept, const void *body, size_t size)
+{
+    kept->size = 0;
+    gw_write_bytes(kept, body, size);
+}
+
 static void run_steps(bot *self, uint64_t scheduled);
 
 // Goes on at once, since the next step may await a packet that came in the same read.
 static void resume(bot *self, const gw_packet *answer)
 {
-    self->values.reply.size = 0;
-    gw_write_bytes(&self->values.reply, answer->body, answer->size);
+    keep_body(&self->values.reply, answer->body, answer->size);
     schedule(self->tracks, GWI_NEVER);
     become(self, BOT_PLAYING);
     run_steps(self, self->flock->now = gw_clock_ns());
@@ -179,6 +184,11 @@ static bool run_step(bot *self, size_t index, uint64_t scheduled)
         start_every(self, index, next, scheduled);
     } else if (next->verb == STEP_WAIT) {
         schedule(self->tracks, scheduled + pick_time(self, next));
+    } else if (next->verb == STEP_AWAIT && self->has_early) {
+        keep_body(&self->values.reply, self->early.data, self->early.size);
+        self->has_early = false;
+        self->heard = next;
+        return true;
     } else if (next->verb == STEP_AWAIT) {
         become(self, BOT_AWAITING);
         self->since = GWI_MIN(scheduled, flock->now);
@@ -210,6 +220,20 @@ static const step *awaited_step(const bot *self)
     return self->state == BOT_AWAITING ? scenario_step(self->flock->desc.plan, self->tracks->step - 1) : NULL;
 }
 
+// Whether the bot comes to an await of this command before it sends again.
+static bool will_await(const bot *self, uint32_t command)
+{
+    const scenario *plan = self->flock->desc.plan;
+    size_t index = self->tracks->step;
+    for (size_t i = 0; i < plan->step_count && (index < plan->step_count || plan->loop_start); i++, index++) {
+        index = index < plan->step_count ? index : plan->loop_start;
+        const step *next = scenario_step(plan, index);
+        if (next->verb <= STEP_AWAIT && !next->track)
+            return next->verb == STEP_AWAIT && next->command == command;
+    }
+    return false;
+}
+
 static void on_packet(gw_client *client, const gw_packet *packet, void *user)
 {
     (void)client;
@@ -221,6 +245,9 @@ static void on_packet(gw_client *client, const gw_packet *packet, void *user)
         results_add_latency(measured, results_command(measured, packet->command), elapsed(self->since, gw_clock_ns()));
         self->heard = awaited;
         resume(self, packet);
+    } else if (!awaited && !self->has_early && will_await(self, packet->command)) {
+        keep_body(&self->early, packet->body, packet->size);
+        self->has_early = true;
     }
 }
 
@@ -259,6 +286,7 @@ static void on_event(gw_client *client, const gw_client_event *event, void *user
         flock->measured->connected += !self->has_connected;
         self->has_connected = true;
         self->tracks->step = 0;
+        self->has_early = false;
         self->heard = NULL;
         become(self, BOT_PLAYING);
         run_steps(self, flock->now);
@@ -340,6 +368,7 @@ bot *bot_create(swarm *flock, uint64_t index)
     client.on_event = on_event;
     client.user = self;
     self->flock = flock;
+    self->early = gw_writer_from(desc->buffers);
     self->client = client_from_desc(&client, desc->options, desc->hex);
     gw_network_desc network = desc->network;
     network.seed = (network.seed << 32) + index;
@@ -370,5 +399,6 @@ void bot_destroy(bot *self)
     self->flock->measured->bytes_received += stats.bytes_received;
     gw_client_destroy(self->client);
     gw_writer_release(&self->values.reply);
+    gw_writer_release(&self->early);
     free(self);
 }

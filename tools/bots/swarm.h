@@ -57,6 +57,8 @@ typedef struct bot {
     bool has_connected, has_run_last_step;
     const step *heard; // the last await that was met, unless the first track has sent since
     uint64_t since;    // when it was to connect, or began to await
+    bool has_early;
+    gw_writer early; // the body of a packet that came ahead of its await
     filling values;
     track tracks[];
 } bot;
