@@ -206,6 +206,18 @@ class Bots(unittest.TestCase):
             self.assertEqual(report["bytes_sent"], 2 * (14 + 14 + len("go")))
         self.against(answers, "--timeout", "1", plan=b"call 1->3\nawait 2\nawait 2", duration=1, code=1)
 
+    def test_a_second_interrupt_gives_up_on_a_stalled_server_and_reports(self):
+        with serving("--fault", "stall") as url, subprocess.Popen(
+                [GAMEWIRE, "bots", url, "--duration", "30", "--timeout", "30", "--json"],
+                stdout=subprocess.PIPE, stderr=subprocess.PIPE) as bots:
+            bots.stderr.readline()
+            bots.send_signal(signal.SIGINT)
+            self.assertTrue(any(b"Ctrl-C again" in line for line in bots.stderr))
+            bots.send_signal(signal.SIGINT)
+            report = json.loads(bots.communicate(timeout=20)[0])
+        self.assertEqual((bots.returncode, report["errors"]), (1, report["sent"]))
+        self.assertGreater(report["latency_ms"]["worst"], 1000)
+
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
             return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,

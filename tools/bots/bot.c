@@ -95,7 +95,7 @@ static void on_reply(gw_client *client, const gw_reply *reply, void *user)
     gw_pool_release(flock->questions, user);
     flock->unanswered--;
     // A timeout counts as a latency too, or a server could improve its figures by not answering.
-    if (reply->packet || reply->status == GW_ERROR_TIMEOUT)
+    if (reply->packet || reply->status == GW_ERROR_TIMEOUT || flock->closing)
         results_add_latency(flock->measured, results_command(flock->measured, open.asked->command),
                             elapsed(open.since, reply->packet ? reply->arrived_ns : gw_clock_ns()));
     if (reply->packet)
@@ -103,7 +103,7 @@ static void on_reply(gw_client *client, const gw_reply *reply, void *user)
     else if (reply->status == GW_ERROR_TIMEOUT)
         count_failure(flock, open.asked, "no reply in time",
                       "--timeout passed; if the reply has another command, write COMMAND->REPLY");
-    else
+    else if (!flock->closing)
         count_failure(flock, open.asked, "no reply", gw_status_text(reply->status));
     if (open.asked->verb != STEP_CALL || open.asker->state != BOT_PLAYING)
         return;

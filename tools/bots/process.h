@@ -9,9 +9,9 @@ gw_status process_allow_sockets(uint64_t count, gw_error *error);
 // What to do about a connect that failed for a limit of this machine, or "".
 const char *process_limit_advice(int os_error);
 
-// From now on the first Ctrl-C only sets a flag.
+// From now on the first two Ctrl-Cs are only counted.
 void process_catch_interrupt(void);
-bool process_was_interrupted(void);
+int process_interrupts(void);
 
 bool process_has_terminal(void);
 double process_cpu_seconds(void);

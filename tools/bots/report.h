@@ -13,6 +13,7 @@
 
 // On standard error. A terminal shows one line, which report_progress_end clears.
 void report_progress(const results *all, double seconds);
+void report_waiting(size_t unanswered);
 void report_progress_end(void);
 
 void report_text(const results *all, FILE *out);

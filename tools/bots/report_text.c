@@ -15,6 +15,12 @@ void report_progress(const results *all, double seconds)
             process_has_terminal() ? "\033[K\r" : "\n");
 }
 
+void report_waiting(size_t unanswered)
+{
+    fprintf(stderr, "waiting for %zu replies; Ctrl-C again gives up on them%s", unanswered,
+            process_has_terminal() ? "\033[K\r" : "\n");
+}
+
 void report_progress_end(void)
 {
     if (process_has_terminal())

@@ -40,7 +40,10 @@ static void keep_records(swarm *flock, pacing *pace)
         pace->next_moment = flock->now + pace->moment_length;
     }
     if (flock->now >= pace->next_progress && !flock->desc.quiet) {
-        report_progress(flock->measured, seconds_run(flock));
+        if (process_interrupts())
+            report_waiting(flock->unanswered);
+        else
+            report_progress(flock->measured, seconds_run(flock));
         pace->next_progress = flock->now + SECOND;
     }
 }
@@ -88,8 +91,11 @@ static gw_status play(swarm *flock, gw_error *error)
             return status;
         serve_sockets(flock, gwi_timers_deadline(&flock->timers));
         keep_records(flock, &pace);
-        if (process_was_interrupted())
+        if (process_interrupts())
             flock->end = GWI_MIN(flock->end, flock->now);
+        // A program such as timeout sends its one signal twice, so replies get a second in any case.
+        if (process_interrupts() > 1 && flock->now > flock->end + SECOND)
+            break;
     }
     // A last sliver would only show noise, unless it holds news.
     results *measured = flock->measured;
@@ -113,9 +119,15 @@ static gw_status run_bots(swarm *flock, bot **bots, gw_error *error)
                       flock->start + nanoseconds(desc->ramp * (double)i / (double)desc->clients));
     gw_status status = play(flock, error);
     flock->closing = true;
+    bool was_stopped = flock->unanswered;
+    if (was_stopped)
+        results_add_errors(flock->measured, flock->unanswered, "a second interrupt ended the wait",
+                           "still unanswered at the end");
     for (size_t i = 0; i < desc->clients; i++) {
         flock->measured->cut_short += bots[i]->state == BOT_PLAYING && !bots[i]->has_run_last_step;
         bot_close(bots[i]);
+        if (was_stopped)
+            gw_client_abort(bots[i]->client);
     }
     while (!status && flock->unfinished)
         serve_sockets(flock, GWI_NEVER);

@@ -11,7 +11,7 @@ enum {
     OTHER_FILES = 32
 };
 
-static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t interrupts;
 
 gw_status process_allow_sockets(uint64_t count, gw_error *error)
 {
@@ -40,8 +40,7 @@ const char *process_limit_advice(int os_error)
 
 static void on_interrupt(int number)
 {
-    interrupted = 1;
-    signal(number, SIG_DFL);
+    signal(number, ++interrupts < 2 ? on_interrupt : SIG_DFL);
 }
 
 void process_catch_interrupt(void)
@@ -50,9 +49,9 @@ void process_catch_interrupt(void)
     signal(SIGTERM, on_interrupt);
 }
 
-bool process_was_interrupted(void)
+int process_interrupts(void)
 {
-    return interrupted;
+    return interrupts;
 }
 
 bool process_has_terminal(void)
