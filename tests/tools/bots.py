@@ -218,6 +218,11 @@ class Bots(unittest.TestCase):
         self.assertEqual((bots.returncode, report["errors"]), (1, report["sent"]))
         self.assertGreater(report["latency_ms"]["worst"], 1000)
 
+    def test_the_timeline_ends_with_the_run(self):
+        with serving() as url:  # the best of three, as a busy machine may hold one up
+            ends = [self.bots(url, clients=50, duration=0.39)["timeline"][-1]["seconds"] for _ in range(3)]
+        self.assertLess(min(ends), 0.42)
+
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
             return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,

@@ -70,11 +70,15 @@ static void serve_sockets(swarm *flock, uint64_t wake_at)
     flock->now = gw_clock_ns();
 }
 
+static uint64_t soonest_end(const swarm *flock)
+{
+    return GWI_MIN(flock->start + nanoseconds(flock->desc.duration), flock->end);
+}
+
 static bool is_over(const swarm *flock)
 {
-    uint64_t soonest = GWI_MIN(flock->start + nanoseconds(flock->desc.duration), flock->end);
-    return !flock->unfinished ||
-           (flock->now >= soonest && !flock->unanswered && gwi_timers_deadline(&flock->timers) >= flock->end);
+    return !flock->unfinished || (flock->now >= soonest_end(flock) && !flock->unanswered &&
+                                  gwi_timers_deadline(&flock->timers) >= flock->end);
 }
 
 static gw_status play(swarm *flock, gw_error *error)
@@ -89,7 +93,8 @@ static gw_status play(swarm *flock, gw_error *error)
         gw_status status = run_due_steps(flock, error);
         if (status)
             return status;
-        serve_sockets(flock, gwi_timers_deadline(&flock->timers));
+        uint64_t wake_at = gwi_timers_deadline(&flock->timers), end = soonest_end(flock);
+        serve_sockets(flock, flock->now < end ? GWI_MIN(wake_at, end) : wake_at);
         keep_records(flock, &pace);
         if (process_interrupts())
             flock->end = GWI_MIN(flock->end, flock->now);
