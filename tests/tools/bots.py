@@ -223,6 +223,18 @@ class Bots(unittest.TestCase):
             ends = [self.bots(url, clients=50, duration=0.39)["timeline"][-1]["seconds"] for _ in range(3)]
         self.assertLess(min(ends), 0.42)
 
+    def test_a_doubtful_result_comes_with_its_likely_cause(self):
+        for plan, messages in [
+            (b"call 1", [b"--layout wrong"]),
+            (b"request 2", [b"write 2->3", b"paired by their order"]),
+            (b"send 7\nrequest 7", [b"paired by their order"]),
+        ]:
+            with script(b"on 2 reply 3\non 7 echo") as answers, script(plan) as path:
+                with serving("--layout", "leaf", "--script", answers) as url:
+                    result = run("bots", url, "--layout=leaf", "--scenario", path, "--duration=0.5", "--timeout=1")
+            for message in messages:
+                self.assertIn(message, result.stderr)
+
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
             return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,

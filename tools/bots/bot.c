@@ -63,6 +63,19 @@ static void count_failure(swarm *flock, const step *failed, const char *what, co
     results_add_errors(flock->measured, 1, example, "command %u: %s", failed->command, what);
 }
 
+static void count_timeout(const question *open)
+{
+    const bot *self = open->asker;
+    char why[128] = "--timeout passed";
+    if (!gw_client_get_stats(self->client).packets_received)
+        snprintf(why, sizeof why, "no packet came at all; is the server stalled, or --layout wrong?");
+    else if (self->stray_time >= open->since && self->stray_command != open->asked->command)
+        snprintf(why, sizeof why, "command %u came meanwhile; if that is the reply, write %u->%u", self->stray_command,
+                 open->asked->command, self->stray_command);
+    count_failure(self->flock, open->asked, "no reply in time", why);
+    self->flock->measured->order_in_doubt |= open->asked->verb == STEP_REQUEST && open->asked->reply_command;
+}
+
 // What comes after a step that failed would only fail too.
 static void give_up(bot *self)
 {
@@ -101,10 +114,11 @@ static void on_reply(gw_client *client, const gw_reply *reply, void *user)
     if (reply->packet)
         count_received(flock, reply->packet);
     else if (reply->status == GW_ERROR_TIMEOUT)
-        count_failure(flock, open.asked, "no reply in time",
-                      "--timeout passed; if the reply has another command, write COMMAND->REPLY");
+        count_timeout(&open);
     else if (!flock->closing)
-        count_failure(flock, open.asked, "no reply", gw_status_text(reply->status));
+        count_failure(flock, open.asked, "no reply",
+                      reply->status == GW_ERROR_NOT_CONNECTED ? "the connection ended first"
+                                                              : gw_status_text(reply->status));
     if (open.asked->verb != STEP_CALL || open.asker->state != BOT_PLAYING)
         return;
     if (reply->packet)
@@ -241,6 +255,8 @@ static void on_packet(gw_client *client, const gw_packet *packet, void *user)
     results *measured = self->flock->measured;
     const step *awaited = awaited_step(self);
     count_received(self->flock, packet);
+    self->stray_command = packet->command;
+    self->stray_time = self->flock->now;
     if (awaited && awaited->command == packet->command) {
         results_add_latency(measured, results_command(measured, packet->command), elapsed(self->since, gw_clock_ns()));
         self->heard = awaited;

@@ -113,6 +113,22 @@ static void fit_to_layout(const job *j, const char *source)
     }
 }
 
+// Whether a command is both sent and asked for a reply that only its order pairs.
+static bool mixes_sends_and_requests(const scenario *plan, results *measured)
+{
+    bool mixes = false;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const step *next = scenario_step(plan, i);
+        if (next->verb > STEP_CALL)
+            continue;
+        command_result *row = results_command(measured, next->command);
+        row->is_sent |= next->verb == STEP_SEND;
+        row->is_paired_by_order |= next->verb != STEP_SEND && next->reply_command;
+        mixes |= row != &measured->unlisted && row->is_sent && row->is_paired_by_order;
+    }
+    return mixes;
+}
+
 static void write_default_scenario(job *j)
 {
     gw_layout *layout = layout_from_options(&j->client.layout);
@@ -158,6 +174,8 @@ static int judge(const job *j, const results *measured)
     int code = CLI_SUCCESS;
     if (results_bots_lagged(measured))
         cli_fail(0, "note: " REPORT_LAG_WARNING, histogram_ms(&measured->lateness, 0.99));
+    if (measured->order_in_doubt)
+        cli_fail(0, "note: " REPORT_ORDER_WARNING);
     if (measured->cut_short)
         cli_fail(0, "note: " REPORT_CUT_WARNING, measured->cut_short);
     if (measured->packets.errors)
@@ -221,6 +239,7 @@ static int test_server(job *j, const char *source)
     copy_printable(measured->url, sizeof measured->url, j->run.url);
     copy_printable(measured->scenario, sizeof measured->scenario, source);
     copy_printable(measured->layout, sizeof measured->layout, layout ? layout : "gamewire");
+    measured->order_in_doubt = mixes_sends_and_requests(&j->plan, measured);
     int code = run_and_report(j, measured);
     results_destroy(measured);
     return code;

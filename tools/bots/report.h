@@ -9,6 +9,8 @@
 #define REPORT_LAG_WARNING \
     "the bots themselves ran late (p99 %.1f ms), which is part of these latencies; use fewer in each process"
 
+#define REPORT_ORDER_WARNING \
+    "replies were paired by their order, so latencies are wrong if the server skipped a request or answered a send"
 #define REPORT_CUT_WARNING "the run ended before %" PRIu64 " of the bots reached their last line; raise --duration"
 
 // On standard error. A terminal shows one line, which report_progress_end clears.

@@ -186,6 +186,8 @@ static void put_summary(FILE *out, const results *all)
     fputs("</p>\n", out);
     if (results_bots_lagged(all))
         fprintf(out, "<p class=\"bad\">Note: " REPORT_LAG_WARNING ".</p>\n", histogram_ms(&all->lateness, 0.99));
+    if (all->order_in_doubt)
+        fputs("<p class=\"bad\">Note: " REPORT_ORDER_WARNING ".</p>\n", out);
     if (all->cut_short)
         fprintf(out, "<p class=\"bad\">Note: " REPORT_CUT_WARNING ".</p>\n", all->cut_short);
     fputs("<dl>\n", out);

@@ -25,6 +25,7 @@ typedef struct traffic {
 
 typedef struct command_result {
     uint32_t command;
+    bool is_sent, is_paired_by_order; // by some line of the scenario
     traffic packets;
     histogram latency;
 } command_result;
@@ -47,6 +48,7 @@ typedef struct results {
     uint64_t cut_short; // bots that the end of the run kept from their last step
     uint64_t bytes_sent, bytes_received, peak_memory_bytes;
     double seconds, cpu_seconds;
+    bool order_in_doubt; // Replies that are paired by their order may have met the wrong requests.
     traffic packets;
     histogram latency, connecting;
     histogram lateness;                      // of the bots' own sends

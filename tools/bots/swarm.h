@@ -58,7 +58,9 @@ typedef struct bot {
     const step *heard; // the last await that was met, unless the first track has sent since
     uint64_t since;    // when it was to connect, or began to await
     bool has_early;
-    gw_writer early; // the body of a packet that came ahead of its await
+    gw_writer early;        // the body of a packet that came ahead of its await
+    uint32_t stray_command; // of the last packet that answered no request
+    uint64_t stray_time;
     filling values;
     track tracks[];
 } bot;
