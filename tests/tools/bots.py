@@ -100,6 +100,7 @@ class Bots(unittest.TestCase):
                 report = json.loads(run("bots", url, "--capture", capture, "--clients", "3", "--json").stdout)
             self.assertEqual((report["sent"], report["latency_ms"]["count"], report["errors"]), (9, 6, 0))
             plan = run("bots", "--capture", capture, "--print-scenario").stdout
+        self.assertRegex(plan, rb"^# Run this with the layout: (leaf|length)")
         self.assertEqual(self.heard(plan.replace(b"request", b"send"), duration=1),
                          [[(1, b" ${bot}  a\0 "), (2, b"->"), (1, b"")]])
 
@@ -122,10 +123,10 @@ class Bots(unittest.TestCase):
             (b"on 1 corrupt\non 1 echo", b"send 1", "bad frame: the bytes are not what the format requires"),
             (b"on 2 echo", b"call 1\nsend 2", "command 1: no reply in time"),
             (b"on 2 echo", b"await 1\nsend 2", "command 1: did not come in time"),
-            (b"on 2 echo", b"call 1 ${random 256..256:u8}", "command 1: cannot be sent"),
+            (b"on 2 echo", b"call 1 " + b"x" * 1000, "command 1: cannot be sent"),
         ]:
             with self.subTest(cause):
-                report = self.against(answers, "--timeout", "1", plan=plan, duration=600, code=1)
+                report = self.against(answers, "--timeout", "1", "--max-body", "999", plan=plan, duration=600, code=1)
                 self.assertEqual([(row["cause"], row["count"]) for row in report["causes"]], [(cause, 2)])
                 self.assertEqual((report["errors"], report["received"]), (2, 0))
 
@@ -235,6 +236,10 @@ class Bots(unittest.TestCase):
             for message in messages:
                 self.assertIn(message, result.stderr)
 
+    def test_the_headline_says_when_bots_were_lost(self):
+        with serving("--fault", "close", "--fault-after", "1") as url:
+            self.assertIn(b"; 0 stayed to the end", run("bots", url).stdout)
+
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
             return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,
@@ -266,6 +271,8 @@ class Bots(unittest.TestCase):
             (b"send 65536", "does not fit the layout's command field"),
             (b"request 1->65536", "command 65536 does not fit"),
             (b"request 1\nsend 2 ${reply}", "line 2: ${reply} would be empty"),
+            (b"send 1 ${random 1..256:u8}", "256 does not fit u8"),
+            (b"loop 5", "takes no count"),
             (b"send 1 ${nmae}", "there is no value ${nmae}"),
             (b"send 1 ${bot", 'has no "}"'),
             (b"send 1 ${bot:u32}", 'there is no type "u32"'),
@@ -281,6 +288,7 @@ class Bots(unittest.TestCase):
         with script(b"ann\n") as names, serving() as url:
             for words, code, message in [
                 ([url, "--clients", "0"], 2, "--clients"),
+                ([url, "--max-p99", "100"], 2, "is in seconds"),
                 ([url, "--ramp", "11"], 2, "cannot be longer"),
                 ([url, "--values", f"name={names}"], 1, "has 1 values, and 10 bots"),
                 ([url, "--html", f"{names}/report.html"], 1, "cannot write"),

@@ -72,6 +72,9 @@ static void parse_options(job *j, int argc, char **argv)
     run->network = network_from_options(&j->network);
     if (j->scenario_path && j->capture_path)
         exit(cli_fail(CLI_USAGE, "give --scenario or --capture, not both"));
+    if (j->max_p99 > run->timeout)
+        exit(cli_fail(CLI_USAGE, "--max-p99 is in seconds, and %g is over --timeout; for 100 ms, write 0.1",
+                      j->max_p99));
     if (run->clients < 1 || run->clients > CLIENT_LIMIT)
         exit(cli_fail(CLI_USAGE, "--clients takes a number from 1 to %d", CLIENT_LIMIT));
 }
@@ -188,8 +191,8 @@ static int judge(const job *j, const results *measured)
     for (size_t i = 0; i < measured->command_count && j->max_p99 > 0; i++) {
         double p99_ms = histogram_ms(&measured->commands[i]->latency, 0.99);
         if (p99_ms > j->max_p99 * 1000)
-            code = cli_fail(CLI_FAILURE, "command %u has a p99 of %.2f ms, over --max-p99",
-                            measured->commands[i]->command, p99_ms);
+            code = cli_fail(CLI_FAILURE, "command %u has a p99 of %.2f ms, over the %g ms of --max-p99",
+                            measured->commands[i]->command, p99_ms, j->max_p99 * 1000);
     }
     return code;
 }
@@ -245,6 +248,14 @@ static int test_server(job *j, const char *source)
     return code;
 }
 
+// The capture knew these, and a scenario file does not.
+static void print_options(const job *j)
+{
+    char layout[4096];
+    copy_printable(layout, sizeof layout, j->client.layout.text);
+    printf("# Run this with%s the layout: %s\n", j->run.hex ? " --hex and" : "", layout);
+}
+
 static void release(job *j)
 {
     for (size_t i = 0; i < j->values.count; i++) {
@@ -266,6 +277,8 @@ int command_bots(int argc, char **argv)
     if (!(j.run.buffers = gw_buffer_pool_create(NULL, NULL)))
         return cli_fail(CLI_FAILURE, "out of memory");
     const char *source = find_scenario(&j);
+    if (j.print_scenario && j.capture_path)
+        print_options(&j);
     if (j.print_scenario && j.text.size)
         fwrite(j.text.data, 1, j.text.size, stdout);
     int code = j.print_scenario ? CLI_SUCCESS : test_server(&j, source);

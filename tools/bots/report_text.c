@@ -42,8 +42,11 @@ static void print_row(FILE *out, const char *name, const traffic *packets, const
 
 void report_text(const results *all, FILE *out)
 {
-    fprintf(out, "%" PRIu64 " of %" PRIu64 " bots connected to %s, for %.1f s\n\n", all->connected, all->clients,
-            all->url, all->seconds);
+    fprintf(out, "%" PRIu64 " of %" PRIu64 " bots connected to %s, for %.1f s", all->connected, all->clients, all->url,
+            all->seconds);
+    if (all->stayed < all->connected)
+        fprintf(out, "; %" PRIu64 " stayed to the end", all->stayed);
+    fputs("\n\n", out);
     fprintf(out, "%-10s %11s %11s %8s %9s %9s %9s\n", "command", "sent", "received", "errors", "p50 ms", "p99 ms",
             "worst ms");
     for (size_t i = 0; i < all->command_count; i++) {

@@ -45,6 +45,7 @@ typedef struct moment {
 typedef struct results {
     char url[256], scenario[256], layout[512];
     uint64_t clients, connected, online;
+    uint64_t stayed;    // online at the end
     uint64_t cut_short; // bots that the end of the run kept from their last step
     uint64_t bytes_sent, bytes_received, peak_memory_bytes;
     double seconds, cpu_seconds;

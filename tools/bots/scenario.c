@@ -81,6 +81,8 @@ static gw_status parse_action(scenario *plan, gw_text line, step *next, gw_error
         return GW_ERROR_SYNTAX;
     if (verb <= STEP_CALL)
         return template_parse(&plan->bodies, text_trim(line), &next->body, error);
+    if (line.size && *line.data != '#' && verb == STEP_LOOP)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "loop takes no count; it repeats until the run ends");
     if (line.size && *line.data != '#')
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "\"%.*s\" is too much after %s", QUOTED(line), verbs[verb]);
     return GW_OK;

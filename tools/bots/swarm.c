@@ -124,6 +124,7 @@ static gw_status run_bots(swarm *flock, bot **bots, gw_error *error)
                       flock->start + nanoseconds(desc->ramp * (double)i / (double)desc->clients));
     gw_status status = play(flock, error);
     flock->closing = true;
+    flock->measured->stayed = flock->measured->online;
     bool was_stopped = flock->unanswered;
     if (was_stopped)
         results_add_errors(flock->measured, flock->unanswered, "a second interrupt ended the wait",

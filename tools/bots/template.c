@@ -67,7 +67,11 @@ static gw_status parse_place(const templates *all, gw_text name, part *place, gw
         return GWI_FAIL(error, GW_ERROR_SYNTAX,
                         "there is no type \"%.*s\"; use u8, varint, or u16, u24, u32 or u64 with le or be",
                         QUOTED(type));
-    return parse_source(all, text_trim(name), place, error);
+    if (parse_source(all, text_trim(name), place, error))
+        return GW_ERROR_SYNTAX;
+    if (place->type && place->type->width % 8 && place->most >> 8 * place->type->width)
+        return GWI_FAIL(error, GW_ERROR_SYNTAX, "%" PRIu64 " does not fit %s", place->most, place->type->name);
+    return GW_OK;
 }
 
 gw_status template_parse(templates *all, gw_text text, body_template *body, gw_error *error)
