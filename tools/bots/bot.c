@@ -76,10 +76,24 @@ static void count_timeout(const question *open)
     self->flock->measured->order_in_doubt |= open->asked->verb == STEP_REQUEST && open->asked->reply_command;
 }
 
+static void stop_tracks(bot *self)
+{
+    for (size_t i = 0; i <= self->flock->desc.plan->every_count; i++)
+        schedule(&self->tracks[i], GWI_NEVER);
+}
+
+static void leave(bot *self)
+{
+    stop_tracks(self);
+    gw_client_close(self->client);
+    if (self->state == BOT_UNBORN || self->state == BOT_OFFLINE)
+        become(self, BOT_FINISHED);
+}
+
 // What comes after a step that failed would only fail too.
 static void give_up(bot *self)
 {
-    bot_close(self);
+    leave(self);
     become(self, self->state == BOT_FINISHED ? BOT_FINISHED : BOT_OFFLINE);
 }
 
@@ -267,12 +281,6 @@ static void on_packet(gw_client *client, const gw_packet *packet, void *user)
     }
 }
 
-static void stop_tracks(bot *self)
-{
-    for (size_t i = 0; i <= self->flock->desc.plan->every_count; i++)
-        schedule(&self->tracks[i], GWI_NEVER);
-}
-
 static void count_close(bot *self, const gw_client_event *event)
 {
     results *measured = self->flock->measured;
@@ -400,12 +408,12 @@ bot *bot_create(swarm *flock, uint64_t index)
     return self;
 }
 
-void bot_close(bot *self)
+void bot_end(bot *self, bool at_once)
 {
-    stop_tracks(self);
-    gw_client_close(self->client);
-    if (self->state == BOT_UNBORN || self->state == BOT_OFFLINE)
-        become(self, BOT_FINISHED);
+    self->flock->measured->cut_short += self->state == BOT_PLAYING && !self->has_run_last_step;
+    leave(self);
+    if (at_once)
+        gw_client_abort(self->client);
 }
 
 void bot_destroy(bot *self)

@@ -129,12 +129,8 @@ static gw_status run_bots(swarm *flock, bot **bots, gw_error *error)
     if (was_stopped)
         results_add_errors(flock->measured, flock->unanswered, "a second interrupt ended the wait",
                            "still unanswered at the end");
-    for (size_t i = 0; i < desc->clients; i++) {
-        flock->measured->cut_short += bots[i]->state == BOT_PLAYING && !bots[i]->has_run_last_step;
-        bot_close(bots[i]);
-        if (was_stopped)
-            gw_client_abort(bots[i]->client);
-    }
+    for (size_t i = 0; i < desc->clients; i++)
+        bot_end(bots[i], was_stopped);
     while (!status && flock->unfinished)
         serve_sockets(flock, GWI_NEVER);
     return status;

@@ -72,7 +72,8 @@ gw_status swarm_run(const swarm_desc *desc, results *measured, gw_error *error);
 bot *bot_create(swarm *flock, uint64_t index);
 // Does what the track's timer was set for.
 gw_status bot_advance(track *due, uint64_t scheduled, gw_error *error);
-void bot_close(bot *self);
+// Closes it at the end of the run.
+void bot_end(bot *self, bool at_once);
 void bot_destroy(bot *self);
 
 // A request that waits for its reply.
