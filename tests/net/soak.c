@@ -94,6 +94,15 @@ static void keep_asking(player *p)
     gw_client_cancel(p->client, p->slots[random_below(&seed, IN_FLIGHT)].handle);
 }
 
+// gw_client_is_waiting would not do: it leaves out a cancelled request whose handler has yet to run.
+static bool has_all_replies(const player *p)
+{
+    uint64_t handles = 0;
+    for (size_t i = 0; i < IN_FLIGHT; i++)
+        handles |= p->slots[i].handle;
+    return !handles;
+}
+
 static size_t count_descriptors(void)
 {
     DIR *folder = opendir("/proc/self/fd");
@@ -162,10 +171,10 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_completes_once)
         assert_in_range(count_descriptors(), descriptors, descriptors + 2 + count * CLIENTS_EACH);
     }
     for (size_t i = 0; i < count * CLIENTS_EACH; i++) {
-        gw_client *client = sites[i / CLIENTS_EACH].players[i % CLIENTS_EACH].client;
-        gw_client_close(client);
-        WAIT_UNTIL(!gw_client_is_waiting(client, GW_ANY_KIND), gw_client_poll(client, GW_POLL_ALL));
-        gw_client_destroy(client);
+        player *p = &sites[i / CLIENTS_EACH].players[i % CLIENTS_EACH];
+        gw_client_close(p->client);
+        WAIT_UNTIL(has_all_replies(p), gw_client_poll(p->client, GW_POLL_ALL));
+        gw_client_destroy(p->client);
     }
     for (size_t i = 0; i < count; i++)
         kill_server(&sites[i]);
