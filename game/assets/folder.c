@@ -231,7 +231,6 @@ gw_status gwi_rules_apply(gwi_package *package, gw_error *error)
     rules_reader reader = {.package = package, .sorted = sorted, .matching = sorted + count, .error = error};
     gw_status status = package->text.bytes ? read_rules(&reader) : GW_OK;
 
-    gwi_name_map_free(&package->by_key, &package->allocator);
     package->first = package->last = NULL;
     package->count = 0;
     for (size_t i = 0; i < count && status == GW_OK; i++)

@@ -105,7 +105,7 @@ static gw_status begin_entry(manifest_reader *reader)
     if (fault || gwi_name_map_get(&reader->package->by_key, key))
         return refuse(reader, key, fault ? fault : "the key is there twice");
     reader->entry = gwi_package_add(reader->package, key);
-    if (!reader->entry)
+    if (!reader->entry || !gwi_name_map_add(&reader->package->by_key, &reader->package->allocator, key, reader->entry))
         return GWI_FAIL_MEMORY(reader->error);
     reader->entry->size = reader->crc = MISSING;
     return GW_OK;

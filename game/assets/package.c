@@ -38,7 +38,7 @@ char *gwi_package_keep(gwi_package *package, const char *text)
 gwi_entry *gwi_package_add(gwi_package *package, const char *key)
 {
     gwi_entry *entry = gwi_package_take(package, sizeof *entry);
-    if (!entry || !gwi_name_map_add(&package->by_key, &package->allocator, key, entry))
+    if (!entry)
         return NULL;
     *entry = (gwi_entry){.key = key, .package = package};
     *(package->last ? &package->last->next : &package->first) = entry;

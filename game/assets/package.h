@@ -74,6 +74,7 @@ gw_status gwi_package_check_bases(const gwi_package *package, const gwi_package 
 // Zeroed memory that lasts as long as the package. These give NULL or false if there is none.
 void *gwi_package_take(gwi_package *package, size_t size);
 char *gwi_package_keep(gwi_package *package, const char *text);
+// The caller puts it in `by_key`, once its key is final.
 gwi_entry *gwi_package_add(gwi_package *package, const char *key);
 bool gwi_words_add(gwi_package *package, gwi_words *words, const char *text);
 

@@ -47,10 +47,9 @@ static bool is_current(const label_member *member)
     return member->name->entry == member->entry;
 }
 
-static bool start_members(loader *from, request *asked, const char *text, gw_error *error)
+static bool start_members(loader *from, request *asked, const char *text, asset_name *found, gw_error *error)
 {
-    label_member only = {.name = asked->kind == BY_LABEL ? NULL : find_name(from, text)};
-    only.entry = only.name ? only.name->entry : NULL;
+    label_member only = {.name = found, .entry = found ? found->entry : NULL};
     const asset_label *label = asked->kind == BY_LABEL ? gwi_name_map_get(&from->labels, text) : NULL;
     const label_member *first = label ? label->first : only.name ? &only : NULL;
     size_t count = 0;
@@ -83,9 +82,10 @@ gw_asset_request gw_assets_request_sized(size_t desc_size, bool is_label, gw_ass
     request *asked = gw_pool_try_acquire(from->requests, error);
     if (!asked)
         return 0;
-    hold_kind kind = is_label ? BY_LABEL : kind_of_name(find_name(from, name), name);
+    asset_name *found = is_label ? NULL : find_name(from, name);
+    hold_kind kind = is_label ? BY_LABEL : kind_of_name(found, name);
     *asked = (request){.job.is_request = true, .scope = assets, .update = from->update, .kind = kind};
-    if (!start_members(from, asked, name, error)) {
+    if (!start_members(from, asked, name, found, error)) {
         end_request(from, asked, &(gw_error){GW_ERROR_CANCELLED, ""}, NULL);
         return 0;
     }
