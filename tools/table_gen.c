@@ -5,10 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct table_name {
-    char *text;
-    uint64_t hash;
-} table_name;
+static const gw_allocator system_heap;
 
 static bool is_between(char c, char first, char last)
 {
@@ -42,14 +39,6 @@ static void add_words(table_text *name, const char *text)
     }
 }
 
-static bool is_taken(const table_generator *gen, table_name name)
-{
-    for (size_t i = 0; i < gen->name_count; i++)
-        if (gen->names[i].hash == name.hash && strcmp(gen->names[i].text, name.text) == 0)
-            return true;
-    return false;
-}
-
 const char *table_identifier(table_generator *gen, bool upper_case, const char *first, const char *second,
                              const char *third)
 {
@@ -64,21 +53,18 @@ const char *table_identifier(table_generator *gen, bool upper_case, const char *
     size_t size = name.size - (name.bytes[name.size - 1] == '_');
     for (size_t i = 0; upper_case && i < size; i++)
         name.bytes[i] = (char)(is_between(name.bytes[i], 'a', 'z') ? name.bytes[i] - ('a' - 'A') : name.bytes[i]);
-    table_name result;
-    for (int copy = 1; copy == 1 || is_taken(gen, result); copy++) {
+    for (int copy = 1; copy == 1 || gwi_name_map_get(&gen->names, name.bytes); copy++) {
         name.size = size;
         if (copy > 1)
             table_addf(&name, "_%d", copy);
         name.bytes[name.size] = '\0';
-        result = (table_name){name.bytes, gwi_hash_bytes(0, name.bytes, name.size)};
     }
     if (name.size > size)
         fprintf(stderr, "warning: two things would be named %.*s, so the later is %s; rename a table or a column\n",
                 (int)size, name.bytes, name.bytes);
-    if (gen->name_count % 1024 == 0)
-        gen->names = table_resize(gen->names, gen->name_count + 1024, sizeof *gen->names);
-    gen->names[gen->name_count++] = result;
-    return result.text;
+    if (!gwi_name_map_add(&gen->names, &system_heap, name.bytes, name.bytes))
+        exit(cli_fail(CLI_FAILURE, "out of memory"));
+    return name.bytes;
 }
 
 static bool file_holds(const char *path, const table_text *code)
@@ -104,9 +90,9 @@ static int generate(table_generator *gen, void (*language)(table_generator *gen)
     else if (!file_holds(output, &gen->code) &&
              gw_replace_file(output, gen->code.bytes, gen->code.size, &error) != GW_OK)
         code = cli_fail(CLI_FAILURE, "%s", error.message);
-    for (size_t i = 0; i < gen->name_count; i++)
-        free(gen->names[i].text);
-    free(gen->names);
+    for (size_t i = 0; i < gen->names.capacity; i++)
+        free(gen->names.entries[i].value);
+    gwi_name_map_free(&gen->names, &system_heap);
     free(gen->code.bytes);
     return code;
 }

@@ -2,14 +2,14 @@
 #ifndef GAMEWIRE_TOOLS_TABLE_GEN_H
 #define GAMEWIRE_TOOLS_TABLE_GEN_H
 
+#include "base/name_map.h"
 #include "tools/table.h"
 
 typedef struct table_generator {
     const gw_config *config;
     const char *prefix;
     table_text code;
-    struct table_name *names; // every identifier so far
-    size_t name_count;
+    gwi_name_map names; // every identifier so far
 } table_generator;
 
 // Joins the words that are not "" with underscores. The result has only ASCII letters of one case, digits and single
