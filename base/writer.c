@@ -35,25 +35,16 @@ void gwi_write_format(gwi_writer *writer, const char *format, ...)
     gwi_write_text(writer, piece);
 }
 
-static void write_cell(gwi_writer *writer, const char *guard, const char *text)
+void gwi_write_safe_cell(gwi_writer *writer, const char *text)
 {
+    char first = text[strspn(text, " '")];
+    const char *guard = first && strchr("=+-@\t\r", first) ? "'" : "";
     const char *quote = strpbrk(text, "\",;\t\r\n") ? "\"" : "";
     gwi_write_text(writer, quote);
     gwi_write_text(writer, guard);
     for (; *text; text++)
         gwi_write_bytes(writer, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
     gwi_write_text(writer, quote);
-}
-
-void gwi_write_cell(gwi_writer *writer, const char *text)
-{
-    write_cell(writer, "", text);
-}
-
-void gwi_write_safe_cell(gwi_writer *writer, const char *text)
-{
-    char first = text[strspn(text, " '")];
-    write_cell(writer, first && strchr("=+-@\t\r", first) ? "'" : "", text);
 }
 
 void gwi_writer_free(gwi_writer *writer)

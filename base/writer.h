@@ -17,9 +17,7 @@ void gwi_write_bytes(gwi_writer *writer, const char *bytes, size_t size);
 void gwi_write_text(gwi_writer *writer, const char *text);
 // For numbers and other short pieces: at most 127 bytes.
 GWI_PRINTF(2, 3) void gwi_write_format(gwi_writer *writer, const char *format, ...);
-// A CSV cell that reads back as `text`.
-void gwi_write_cell(gwi_writer *writer, const char *text);
-// The same, but with a ' before text that a spreadsheet would run as a formula.
+// A CSV cell, with a ' before text that a spreadsheet would run as a formula.
 void gwi_write_safe_cell(gwi_writer *writer, const char *text);
 void gwi_writer_free(gwi_writer *writer);
 

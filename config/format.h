@@ -2,6 +2,7 @@
 #ifndef GAMEWIRE_CONFIG_FORMAT_H
 #define GAMEWIRE_CONFIG_FORMAT_H
 
+#include "base/ascii.h"
 #include "base/compiler.h"
 #include <gamewire/config.h>
 
@@ -109,19 +110,6 @@ GWI_INLINE uint32_t gwi_type_size(gw_type type)
 GWI_INLINE uint32_t gwi_cell_size(gw_type type, bool is_list)
 {
     return is_list ? 8 : gwi_type_size(type);
-}
-
-GWI_INLINE char gwi_lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
-}
-
-// Orders names without regard to ASCII letter case or to the locale.
-static inline int gwi_compare_names(const char *a, const char *b)
-{
-    while (*a && gwi_lower(*a) == gwi_lower(*b))
-        a++, b++;
-    return (unsigned char)gwi_lower(*a) - (unsigned char)gwi_lower(*b);
 }
 
 GWI_INLINE uint64_t gwi_mix(uint64_t word)

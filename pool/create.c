@@ -45,8 +45,8 @@ static void fill_defaults(gw_pool_desc *desc)
     if (!desc->alignment)
         desc->alignment = GWI_MAX(natural, desc->object_size > 8 ? 16 : 8);
     desc->max_count = desc->max_count ? GWI_MIN(desc->max_count, SLOT_LIMIT) : SLOT_LIMIT;
-    desc->max_idle = desc->max_idle ? desc->max_idle : SIZE_MAX;
-    desc->refill_per_frame = desc->refill_per_frame ? desc->refill_per_frame : 4;
+    GWI_DEFAULT(desc->max_idle, SIZE_MAX);
+    GWI_DEFAULT(desc->refill_per_frame, 4);
     desc->template_size = !desc->template_object ? 0 : desc->template_size ? desc->template_size : desc->object_size;
 }
 

@@ -1,4 +1,4 @@
-gamewire_library(lines STATIC lines.c)
+gamewire_library(lines STATIC lines.c words.c)
 target_link_libraries(gamewire_lines PUBLIC gamewire::net gamewire::support)
 
 gamewire_library(server server/peer.c server/script.c server/server.c)

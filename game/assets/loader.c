@@ -32,9 +32,9 @@ gw_assets *gw_assets_create_sized(size_t desc_size, const gw_assets_desc *desc, 
         gwi_error_set(error, GW_ERROR_ARGUMENT, "max_concurrent is over the limit of %d", MAX_WORKERS);
         return NULL;
     }
-    settings.max_concurrent = settings.max_concurrent ? settings.max_concurrent : 3;
-    settings.release_delay_ms = settings.release_delay_ms ? settings.release_delay_ms : 1000;
-    settings.max_asset_bytes = settings.max_asset_bytes ? settings.max_asset_bytes : GWI_MAX_ASSET_BYTES;
+    GWI_DEFAULT(settings.max_concurrent, 3);
+    GWI_DEFAULT(settings.release_delay_ms, 1000);
+    GWI_DEFAULT(settings.max_asset_bytes, GWI_MAX_ASSET_BYTES);
     loader *from = gwi_create(&settings.allocator, sizeof *from, error);
     if (!from)
         return NULL;

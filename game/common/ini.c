@@ -71,9 +71,7 @@ gwi_ini_kind gwi_ini_next(gwi_ini *ini)
 
 bool gwi_same_word(const char *a, const char *b)
 {
-    for (; *a && gwi_lower(*a) == gwi_lower(*b); a++)
-        b++;
-    return *a == *b;
+    return gwi_compare_names(a, b) == 0;
 }
 
 bool gwi_parse_bool(const char *text, bool *value)

@@ -2,6 +2,7 @@
 #ifndef GAMEWIRE_GAME_COMMON_INI_H
 #define GAMEWIRE_GAME_COMMON_INI_H
 
+#include "base/ascii.h"
 #include <gamewire/base.h>
 
 typedef enum gwi_ini_kind {
@@ -27,10 +28,5 @@ bool gwi_is_trimmed(const char *text, size_t length);
 // Without regard to ASCII letter case.
 bool gwi_same_word(const char *a, const char *b);
 bool gwi_parse_bool(const char *text, bool *value);
-
-static inline char gwi_lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
 
 #endif

@@ -133,7 +133,7 @@ gw_events *gw_events_create_sized(size_t desc_size, const gw_events_desc *desc, 
     gw_events *events = gwi_create(&settings.allocator, sizeof *events, error);
     if (!events)
         return NULL;
-    settings.max_posted_bytes = settings.max_posted_bytes ? settings.max_posted_bytes : 64 << 20;
+    GWI_DEFAULT(settings.max_posted_bytes, 64 << 20);
     events->desc = settings;
     gwi_mutex_init(&events->mutex);
     gw_pool_desc topics = {.object_size = sizeof(topic), .allocator = settings.allocator};
@@ -310,7 +310,7 @@ gw_listener gw_events_on_sized(size_t desc_size, gw_events *events, const gw_lis
     if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error))
         return 0;
     settings.id = settings.name ? gw_event_named(settings.name) : settings.id;
-    settings.owner = settings.owner ? settings.owner : settings.user;
+    GWI_DEFAULT(settings.owner, settings.user);
     if (check_listener(events, &settings, error))
         return 0;
     listener *added = add_listener(events, &settings);

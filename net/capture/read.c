@@ -5,18 +5,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static gw_text take_word(gw_text *rest)
-{
-    const char *space = memchr(rest->data, ' ', rest->size);
-    gw_text word = {rest->data, space ? (size_t)(space - rest->data) : rest->size};
-    size_t taken = word.size + (space != NULL);
-    *rest = (gw_text){rest->data + taken, rest->size - taken};
-    return word;
-}
-
 static uint64_t take_number(gw_text *rest)
 {
-    gw_text digits = take_word(rest);
+    gw_text digits = gwi_text_take(rest, ' ');
     uint64_t number = 0;
     for (size_t i = 0; i < digits.size; i++)
         number = number * 10 + gwi_digit(digits.data[i]);
@@ -32,7 +23,7 @@ void gwi_ending_note_read(gwi_ending_note *note, gw_text text)
     report->os_error = (int)(take_number(&text) & INT32_MAX);
     report->websocket_code = (uint16_t)take_number(&text);
     note->unsent = (size_t)take_number(&text);
-    gwi_text_printable(take_word(&text), report->peer.address, sizeof report->peer.address);
+    gwi_text_printable(gwi_text_take(&text, ' '), report->peer.address, sizeof report->peer.address);
     gwi_text_printable(text, report->error.message, sizeof report->error.message);
 }
 
@@ -73,8 +64,8 @@ static gw_status check_head(gw_reader *file, gw_error *error)
         memcmp(mark.data, GWI_CAPTURE_MARK, strlen(GWI_CAPTURE_MARK)) != 0)
         return GWI_FAIL(error, GW_ERROR_SYNTAX,
                         "this is not a capture made by gamewire; `gamewire replay --save` converts tcpdump's");
-    take_word(&mark);
-    take_word(&mark);
+    gwi_text_take(&mark, ' ');
+    gwi_text_take(&mark, ' ');
     if (take_number(&mark) > GWI_CAPTURE_VERSION)
         return GWI_FAIL(error, GW_ERROR_UNSUPPORTED, "a newer gamewire than %s made this capture", gw_version());
     return GW_OK;
@@ -103,7 +94,7 @@ static bool take_segment(gw_reader *block, gwi_moment *moment)
         memmove((char *)moment->bytes.data + moment->bytes.size, bytes.data, bytes.size);
     moment->bytes = (gw_text){moment->bytes.data ? moment->bytes.data : bytes.data, moment->bytes.size + bytes.size};
     moment->text = find_comment(*block);
-    gw_text word = take_word(&moment->text);
+    gw_text word = gwi_text_take(&moment->text, ' ');
     // Any other comment is a person's own.
     moment->what = from == GWI_SERVER_ADDRESS && moment->bytes.size ? GWI_RECEIVED : GWI_HAPPENINGS;
     for (gwi_happening what = 0; what < GWI_HAPPENINGS && moment->what != GWI_RECEIVED; what++)

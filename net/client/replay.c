@@ -175,12 +175,9 @@ static gwi_io replay_open(gwi_transport *transport, uint64_t now)
     // Dispatch puts the connected event first, so what came before it must be out of the way.
     if (gwi_connection_game_is_behind(replay->connection) && wait_until(replay, now + GWI_MS))
         return GWI_AGAIN;
-    gw_reader words = gw_reader_of(opened->text.data, opened->text.size);
-    const char *space = memchr(words.next, ' ', words.left);
-    gwi_text_printable(gw_read_text(&words, space ? (size_t)(space - opened->text.data) : words.left),
-                       report->peer.address, sizeof report->peer.address);
-    gw_read_bytes(&words, space != NULL);
-    gwi_text_printable(gw_read_text(&words, words.left), report->peer.protocol, sizeof report->peer.protocol);
+    gw_text words = opened->text;
+    gwi_text_printable(gwi_text_take(&words, ' '), report->peer.address, sizeof report->peer.address);
+    gwi_text_printable(words, report->peer.protocol, sizeof report->peer.protocol);
     report->peer.resumed = opened->number;
     replay->next = opened + 1;
     play(replay, opened);

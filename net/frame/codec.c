@@ -20,8 +20,7 @@ void *gwi_codec_create(size_t size, bool encodes, size_t desc_size, const gw_cod
     *codec = (gwi_codec){.desc = settings, .encodes = encodes};
     codec->desc.layout = NULL;
     gwi_codec_set_layout(codec, settings.layout);
-    if (!settings.max_body_bytes)
-        codec->desc.max_body_bytes = GWI_DEFAULT_MAX_BODY;
+    GWI_DEFAULT(codec->desc.max_body_bytes, GWI_DEFAULT_MAX_BODY);
     if (!settings.pool)
         codec->desc.pool = codec->own_pool =
             gw_buffer_pool_create(&(gw_buffer_pool_desc){.allocator = settings.allocator}, error);

@@ -146,8 +146,7 @@ gw_layout *gw_layout_create_sized(size_t desc_size, const gw_layout_desc *desc, 
         return NULL;
     settings.text = memcpy(layout->formats + format_count, text, strlen(text) + 1);
     settings.key = settings.key ? memcpy(layout->key, settings.key, settings.key_size) : NULL;
-    if (!settings.compress_above_bytes)
-        settings.compress_above_bytes = DEFAULT_COMPRESS_ABOVE;
+    GWI_DEFAULT(settings.compress_above_bytes, DEFAULT_COMPRESS_ABOVE);
     layout->desc = settings;
     layout->allocated = size;
     atomic_init(&layout->references, 1);

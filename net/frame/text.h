@@ -2,6 +2,7 @@
 #ifndef GAMEWIRE_NET_FRAME_TEXT_H
 #define GAMEWIRE_NET_FRAME_TEXT_H
 
+#include "base/ascii.h"
 #include <gamewire/body.h>
 
 #define GWI_SPACES " \t\r\n"
@@ -11,9 +12,14 @@ static inline gw_text gwi_text(const char *text)
     return (gw_text){text, strlen(text)};
 }
 
-static inline int gwi_lower(char letter)
+// Takes the text up to `separator`, or all of it, off the front of `rest`, and the separator too.
+static inline gw_text gwi_text_take(gw_text *rest, char separator)
 {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+    const char *found = memchr(rest->data, separator, rest->size);
+    gw_text part = {rest->data, found ? (size_t)(found - rest->data) : rest->size};
+    size_t taken = part.size + (found != NULL);
+    *rest = (gw_text){rest->data + taken, rest->size - taken};
+    return part;
 }
 
 static inline bool gwi_text_is(gw_text text, const char *word)
@@ -27,7 +33,7 @@ static inline bool gwi_text_is(gw_text text, const char *word)
 // The value of a hex digit, or 16 for anything else.
 static inline unsigned gwi_digit(char letter)
 {
-    int lower = gwi_lower(letter);
+    char lower = gwi_lower(letter);
     return (unsigned)(lower >= '0' && lower <= '9'   ? lower - '0'
                       : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10
                                                      : 16);

@@ -236,13 +236,11 @@ static void shaper_close(gwi_transport *transport, bool reset)
 
 void gwi_shaper_set(gwi_shaper *shaper, const gw_network_desc *resolved)
 {
-    const gw_network_desc *n = resolved;
-    if (n->disconnect_after_ms != shaper->network.disconnect_after_ms)
+    if (resolved->disconnect_after_ms != shaper->network.disconnect_after_ms)
         shaper->cut_at = 0;
-    shaper->network = *n;
-    shaper->is_on = n->delay_ms || n->jitter_ms || n->down_bytes_per_second || n->up_bytes_per_second ||
-                    n->loss_percent > 0 || n->disconnect_after_ms;
-    shaper->up.luck = (n->seed + 1) * UINT64_C(0x9e3779b97f4a7c15) + (shaper->connections << 44);
+    shaper->network = *resolved;
+    shaper->is_on = gwi_network_is_bad(resolved);
+    shaper->up.luck = (resolved->seed + 1) * UINT64_C(0x9e3779b97f4a7c15) + (shaper->connections << 44);
     shaper->down.luck = ~shaper->up.luck;
 }
 

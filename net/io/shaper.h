@@ -25,6 +25,12 @@ typedef struct gwi_shaper {
 // Fills in what the preset gives and the descriptor leaves 0.
 gw_status gwi_network_resolve(gw_network_desc *network, gw_error *error);
 
+static inline bool gwi_network_is_bad(const gw_network_desc *resolved)
+{
+    return resolved->delay_ms || resolved->jitter_ms || resolved->down_bytes_per_second ||
+           resolved->up_bytes_per_second || resolved->loss_percent > 0 || resolved->disconnect_after_ms;
+}
+
 // `shaper` starts zeroed, and keeps its network from one connection to the next.
 gwi_transport *gwi_shaper_init(gwi_shaper *shaper, gwi_transport *lower, gw_buffer_pool *pool);
 void gwi_shaper_set(gwi_shaper *shaper, const gw_network_desc *resolved);

@@ -62,10 +62,7 @@ bool gwi_upgrade_request(const gwi_stack_desc *desc, gw_writer *out, char accept
 // Takes the text up to `separator` off the front of `rest`, and trims it.
 static gw_text take_part(gw_text *rest, char separator)
 {
-    const char *found = memchr(rest->data, separator, rest->size);
-    gw_text part = {rest->data, found ? (size_t)(found - rest->data) : rest->size};
-    size_t taken = part.size + (found != NULL);
-    *rest = (gw_text){rest->data + taken, rest->size - taken};
+    gw_text part = gwi_text_take(rest, separator);
     while (part.size && (uint8_t)*part.data <= ' ')
         part = (gw_text){part.data + 1, part.size - 1};
     while (part.size && (uint8_t)part.data[part.size - 1] <= ' ')

@@ -42,30 +42,30 @@ static void replay(fixture *f, gw_client_desc desc, const char *pace)
 
 // ---- A game that logs in, has one request time out and cancels another, is cut off, comes back and leaves ----
 
-static void ask(fixture *f, uint32_t command, uint32_t timeout_ms, uint64_t *handle);
+static void ask(fixture *f, uint32_t command, uint32_t timeout_ms);
 
 static void on_reply(gw_client *client, const gw_reply *reply, void *user)
 {
     fixture *f = user;
     tell(f, "#%d:%s", (int)reply->handle, gw_status_name(reply->status));
     if (reply->status == GW_ERROR_TIMEOUT)
-        ask(f, 3, GW_FOREVER, NULL);
+        ask(f, 3, GW_FOREVER);
     else if (reply->packet && f->connects == 1)
-        ask(f, 2, 20, NULL);
+        ask(f, 2, 20);
     else if (reply->packet)
         gw_client_close(client);
 }
 
-static void ask(fixture *f, uint32_t command, uint32_t timeout_ms, uint64_t *handle)
+static void ask(fixture *f, uint32_t command, uint32_t timeout_ms)
 {
     assert_ok(
-        gw_client_request(f->client, &(gw_request_desc){command, "secret", 6, on_reply, f, timeout_ms}, handle, NULL));
+        gw_client_request(f->client, &(gw_request_desc){command, "secret", 6, on_reply, f, timeout_ms}, NULL, NULL));
 }
 
 static void log_in(fixture *f, const gw_client_event *event)
 {
     if (event->type == GW_CLIENT_CONNECTED)
-        ask(f, 1, GW_FOREVER, NULL);
+        ask(f, 1, GW_FOREVER);
     if (event->type == GW_CLIENT_RECONNECTING)
         tell(f, "%u-ms", event->delay_ms);
     if (event->type == GW_CLIENT_CLOSED)
@@ -259,7 +259,7 @@ CLIENT_TEST(a_request_that_timed_out_while_connecting_does_so_again)
     assert_ok(gw_client_set_network(f->client, &(gw_network_desc){.delay_ms = 300}, NULL));
     assert_ok(gw_client_connect(f->client, gw_server_url(f->server), NULL));
     for (int replaying = 0; replaying < 2; replaying++) {
-        ask(f, 5, 1, NULL);
+        ask(f, 5, 1);
         POLL_UNTIL(f, f->connects);
         assert_memory_equal(f->story, "#1:GW_ERROR_TIMEOUT connected", 29);
         replay(f, (gw_client_desc){0}, "?speed=max");

@@ -47,8 +47,8 @@ typedef struct life {
     // The game's view. Attempts are numbered from 1.
     size_t attempt, callbacks;
     uint32_t dispatched;
-    bool active, queued_connect, queued_closed, connected, closing, ending, kicked, paused, suspended, logged_in,
-        in_poll, promised_retry;
+    bool active, queued_connect, queued_closed, connected, closing, ending, kicked, paused, logged_in, in_poll,
+        promised_retry;
 
     // The server's.
     gw_encoder *encoder;
@@ -414,7 +414,7 @@ static void game_act(life *l)
     } else if (action < 22) {
         ((l->paused = choose(l, 4) == 1) ? gw_client_pause_dispatch : gw_client_resume_dispatch)(client);
     } else if (action == 22) {
-        ((l->suspended = choose(l, 4) == 1) ? gw_client_suspend : gw_client_resume)(client);
+        (choose(l, 4) == 1 ? gw_client_suspend : gw_client_resume)(client);
     } else {
         gw_client_network_changed(client);
     }

@@ -21,6 +21,13 @@ void *set_take(asset_set *set, size_t size)
     return memory;
 }
 
+char *set_keep(asset_set *set, const char *text)
+{
+    char *copy = gwi_package_keep(set->memory, text);
+    need_memory(copy);
+    return copy;
+}
+
 void set_index(gwi_name_map *map, const char *name, void *value)
 {
     need_memory(gwi_name_map_add(map, &heap, name, value));

@@ -56,13 +56,6 @@ static void count_use(use_search *search, asset_node *node)
         set_add_word(set, &((asset_node *)gwi_name_map_get(&set->keys.by_name, key->text))->used_in, search->file);
 }
 
-static char *keep(use_search *search, const char *text)
-{
-    char *copy = gwi_package_keep(search->set->memory, text);
-    need_memory(copy);
-    return copy;
-}
-
 // False if the text is too long to be a key.
 static bool copy_token(char token[TOKEN_BYTES], const char *start, const char *end)
 {
@@ -87,10 +80,10 @@ static void see_text(use_search *search, const char *start, const char *end, cal
     } else if (role == CALL_LABEL) {
         SET_FAULT(set, "%s:%zu: missing label \"%s\"", search->file, line_of(search, start), text);
     } else if (role == CALL_ALIAS && !gwi_name_map_get(&search->aliases, text)) {
-        set_index(&search->aliases, keep(search, text), search);
+        set_index(&search->aliases, set_keep(search->set, text), search);
     } else if (role == CALL_KEY) {
         suspect *added = set_take(set, sizeof *added);
-        *added = (suspect){keep(search, text), search->file, line_of(search, start), NULL};
+        *added = (suspect){set_keep(search->set, text), search->file, line_of(search, start), NULL};
         *search->last_suspect = added;
         search->last_suspect = &added->next;
     }
@@ -207,7 +200,7 @@ static bool is_code(const char *path)
 
 static void search_text(use_search *search, const char *path, const char *text)
 {
-    search->file = keep(search, path);
+    search->file = set_keep(search->set, path);
     search->counted = text;
     search->line = 1;
     search->call = CALL_NONE;

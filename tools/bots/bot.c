@@ -376,12 +376,6 @@ gw_status bot_advance(track *due, uint64_t scheduled, gw_error *error)
     return GW_OK;
 }
 
-static bool is_bad(const gw_network_desc *network)
-{
-    return network->delay_ms || network->jitter_ms || network->down_bytes_per_second || network->up_bytes_per_second ||
-           network->loss_percent > 0 || network->disconnect_after_ms;
-}
-
 bot *bot_create(swarm *flock, uint64_t index)
 {
     const swarm_desc *desc = &flock->desc;
@@ -401,7 +395,7 @@ bot *bot_create(swarm *flock, uint64_t index)
         self->tracks[i].owner = self;
     gw_client_on_fallback(self->client, on_packet, self);
     flock->unfinished++;
-    if (is_bad(&network) && gw_client_set_network(self->client, &network, NULL)) {
+    if (gwi_network_is_bad(&network) && gw_client_set_network(self->client, &network, NULL)) {
         bot_destroy(self);
         return NULL;
     }

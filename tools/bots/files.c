@@ -2,8 +2,8 @@
 
 #include "base/system.h"
 #include "net/io/utf8.h"
-#include "tools/bots/words.h"
 #include "tools/cli.h"
+#include "tools/words.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -35,12 +35,12 @@ void read_text_file(const char *path, gw_writer *text)
 value_list read_values(const char *option, uint64_t bots, gw_writer *text, gw_writer *items)
 {
     gw_text name = gwi_text(option), path;
-    if (!text_split(&name, "=", &path) || !name.size)
+    if (!gwi_text_split(&name, "=", &path) || !name.size)
         exit(cli_fail(CLI_USAGE, "--values takes NAME=FILE, not \"%s\"", option));
     read_text_file(path.data, text);
     uint64_t count = 0;
     for (gw_text rest = {(char *)text->data, text->size}; rest.size && count < bots;) {
-        gw_text line = text_trim(text_take_line(&rest));
+        gw_text line = gwi_text_trim(gwi_text_take_line(&rest));
         gw_write_bytes(items, &line, line.size ? sizeof line : 0);
         count += line.size > 0;
     }

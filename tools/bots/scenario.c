@@ -1,7 +1,7 @@
 #include "tools/bots/scenario.h"
 
 #include "base/error.h"
-#include "tools/bots/words.h"
+#include "tools/words.h"
 #include <gamewire/net.h>
 #include <stdlib.h>
 
@@ -29,8 +29,8 @@ static bool is_time(gw_text text, uint64_t *nanoseconds)
 
 static gw_status parse_time(gw_text *line, step *next, gw_error *error)
 {
-    gw_text word = text_take_word(line), least = word, most;
-    if (!text_split(&least, "..", &most))
+    gw_text word = gwi_text_take_word(line), least = word, most;
+    if (!gwi_text_split(&least, "..", &most))
         most = least;
     if (is_time(least, &next->least_ns) && is_time(most, &next->most_ns) && next->least_ns <= next->most_ns)
         return GW_OK;
@@ -42,15 +42,16 @@ static gw_status parse_time(gw_text *line, step *next, gw_error *error)
 static bool is_command(gw_text text, uint32_t *command)
 {
     uint64_t number = 0;
-    bool fits = text_is_number(text, &number) && number <= UINT32_MAX;
+    bool fits = gwi_text_is_number(text, &number) && number <= UINT32_MAX;
     *command = (uint32_t)number;
     return fits;
 }
 
 static gw_status parse_command(gw_text *line, step *next, gw_error *error)
 {
-    gw_text word = text_take_word(line), own = word, answer;
-    bool names_reply = text_split(&own, "->", &answer), asks = next->verb == STEP_REQUEST || next->verb == STEP_CALL;
+    gw_text word = gwi_text_take_word(line), own = word, answer;
+    bool names_reply = gwi_text_split(&own, "->", &answer),
+         asks = next->verb == STEP_REQUEST || next->verb == STEP_CALL;
     uint32_t reply = 0;
     if (!is_command(own, &next->command) || (names_reply && !is_command(answer, &reply)) ||
         (line->size >= 2 && memcmp(line->data, "->", 2) == 0))
@@ -66,7 +67,7 @@ static gw_status parse_command(gw_text *line, step *next, gw_error *error)
 static gw_status parse_action(scenario *plan, gw_text line, step *next, gw_error *error)
 {
     static const char *const verbs[] = {"send", "request", "call", "await", "wait", "loop"};
-    gw_text word = text_take_word(&line);
+    gw_text word = gwi_text_take_word(&line);
     size_t verb = 0;
     while (verb < GWI_COUNT(verbs) && !gwi_text_is(word, verbs[verb]))
         verb++;
@@ -80,7 +81,7 @@ static gw_status parse_action(scenario *plan, gw_text line, step *next, gw_error
     if (verb == STEP_WAIT ? parse_time(&line, next, error) : verb <= STEP_AWAIT && parse_command(&line, next, error))
         return GW_ERROR_SYNTAX;
     if (verb <= STEP_CALL)
-        return template_parse(&plan->bodies, text_trim(line), &next->body, error);
+        return template_parse(&plan->bodies, gwi_text_trim(line), &next->body, error);
     if (line.size && *line.data != '#' && verb == STEP_LOOP)
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "loop takes no count; it repeats until the run ends");
     if (line.size && *line.data != '#')
@@ -91,7 +92,7 @@ static gw_status parse_action(scenario *plan, gw_text line, step *next, gw_error
 static gw_status parse_line(scenario *plan, gw_text line, step *next, gw_error *error)
 {
     gw_text rest = line;
-    if (gwi_text_is(text_take_word(&rest), "every")) {
+    if (gwi_text_is(gwi_text_take_word(&rest), "every")) {
         if (parse_time(&rest, next, error))
             return GW_ERROR_SYNTAX;
         if (next->most_ns < SHORTEST_PERIOD_NS)
@@ -128,7 +129,7 @@ gw_status scenario_parse(scenario *plan, gw_text text, gw_error *error)
     size_t first_use_of_reply = 0;
     bool gets_reply = false;
     for (size_t number = 1; text.size; number++) {
-        gw_text line = text_trim(text_take_line(&text));
+        gw_text line = gwi_text_trim(gwi_text_take_line(&text));
         if (!line.size || *line.data == '#')
             continue;
         gw_error problem;

@@ -1,8 +1,8 @@
 #include "tools/bots/template.h"
 
 #include "base/error.h"
-#include "tools/bots/words.h"
 #include "tools/lines.h"
+#include "tools/words.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -36,7 +36,7 @@ typedef struct part {
 static gw_status parse_source(const templates *all, gw_text name, part *place, gw_error *error)
 {
     static const char *const names[] = {"bot", "count", "random", "reply"};
-    gw_text least = name, word = text_take_word(&least), most;
+    gw_text least = name, word = gwi_text_take_word(&least), most;
     place->from = FROM_LIST;
     for (place->index = 0; place->index < all->list_count; place->index++) {
         gw_text listed = all->lists[place->index].name;
@@ -50,8 +50,9 @@ static gw_status parse_source(const templates *all, gw_text name, part *place, g
         return GWI_FAIL(error, GW_ERROR_SYNTAX,
                         "there is no value ${%.*s}; use bot, count, random, reply, or a name given with --values",
                         QUOTED(name));
-    if (place->from == FROM_RANDOM && !(text_split(&least, "..", &most) && text_is_number(least, &place->least) &&
-                                        text_is_number(most, &place->most) && place->least <= place->most))
+    if (place->from == FROM_RANDOM &&
+        !(gwi_text_split(&least, "..", &most) && gwi_text_is_number(least, &place->least) &&
+          gwi_text_is_number(most, &place->most) && place->least <= place->most))
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "random takes a range of whole numbers, as in ${random 1..100}");
     return GW_OK;
 }
@@ -59,15 +60,15 @@ static gw_status parse_source(const templates *all, gw_text name, part *place, g
 static gw_status parse_place(const templates *all, gw_text name, part *place, gw_error *error)
 {
     gw_text type;
-    bool has_type = text_split(&name, ":", &type);
+    bool has_type = gwi_text_split(&name, ":", &type);
     for (size_t i = 0; i < GWI_COUNT(types); i++)
-        if (gwi_text_is(text_trim(type), types[i].name))
+        if (gwi_text_is(gwi_text_trim(type), types[i].name))
             place->type = &types[i];
     if (has_type && !place->type)
         return GWI_FAIL(error, GW_ERROR_SYNTAX,
                         "there is no type \"%.*s\"; use u8, varint, or u16, u24, u32 or u64 with le or be",
                         QUOTED(type));
-    if (parse_source(all, text_trim(name), place, error))
+    if (parse_source(all, gwi_text_trim(name), place, error))
         return GW_ERROR_SYNTAX;
     if (place->type && place->type->width % 8 && place->most >> 8 * place->type->width)
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "%" PRIu64 " does not fit %s", place->most, place->type->name);
@@ -79,8 +80,8 @@ gw_status template_parse(templates *all, gw_text text, body_template *body, gw_e
     body->first_part = all->parts.size / sizeof(part);
     while (text.size) {
         gw_text plain = text, name;
-        bool has_place = text_split(&plain, "${", &name);
-        if (has_place != text_split(&name, "}", &text))
+        bool has_place = gwi_text_split(&plain, "${", &name);
+        if (has_place != gwi_text_split(&name, "}", &text))
             return GWI_FAIL(error, GW_ERROR_SYNTAX, "\"${\" has no \"}\"; for a plain dollar sign, write \\x24");
         part bytes = {FROM_BYTES, .index = all->bytes.size}, place = {0};
         if (gwi_line_parse_body(plain, all->hex, &all->bytes, error) ||

@@ -17,7 +17,7 @@ static void print_string(gw_text text, bool lower)
 {
     putchar('"');
     for (size_t i = 0; i < text.size; i++) {
-        int letter = gwi_lower(text.data[i]);
+        char letter = gwi_lower(text.data[i]);
         bool is_plain =
             (letter >= 'a' && letter <= 'z') || gwi_digit(text.data[i]) < 10 || letter == '_' || letter == ' ';
         printf(is_plain ? "%c" : "\\%03d", (uint8_t)(lower ? letter : text.data[i]));

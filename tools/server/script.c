@@ -4,31 +4,11 @@
 #include "net/frame/text.h"
 #include "net/io/transport.h"
 #include "tools/lines.h"
+#include "tools/words.h"
 #include <stdlib.h>
 
 static const char *const verbs[] = {"echo",    "reply",  "send",  "broadcast",  "raw",   "corrupt",
                                     "trickle", "expect", "stall", "half-close", "close", "reset"};
-
-static bool is_blank(char letter)
-{
-    return letter == ' ' || letter == '\t';
-}
-
-// Also takes the blanks on both sides.
-static gw_text take_word(gw_text *line)
-{
-    const char *at = line->data, *end = at + line->size;
-    while (at < end && is_blank(*at))
-        at++;
-    gw_text word = {at, 0};
-    while (at < end && !is_blank(*at))
-        at++;
-    word.size = (size_t)(at - word.data);
-    while (at < end && is_blank(*at))
-        at++;
-    *line = (gw_text){at, (size_t)(end - at)};
-    return word;
-}
 
 static bool is_number(gw_text word, uint32_t *number)
 {
@@ -43,12 +23,12 @@ static gw_status parse_argument(gwi_script *script, gwi_rule *rule, gw_text rest
         return gwi_line_parse(rest, false, &rule->number, &script->bodies, error);
     if (rule->verb == GWI_RAW)
         return gwi_line_parse_body(rest, false, &script->bodies, error);
-    if (rule->verb == GWI_STALL && rest.size && (!is_number(take_word(&rest), &rule->number) || rest.size))
+    if (rule->verb == GWI_STALL && rest.size && (!is_number(gwi_text_take_word(&rest), &rule->number) || rest.size))
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "stall takes a whole number of milliseconds, or nothing for ever");
-    if (rule->verb == GWI_EXPECT && !is_number(take_word(&rest), &rule->number))
+    if (rule->verb == GWI_EXPECT && !is_number(gwi_text_take_word(&rest), &rule->number))
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "expect takes a decimal command");
     if (rule->verb == GWI_CLOSE_PEER && rest.size &&
-        (!is_number(take_word(&rest), &rule->number) || rule->number > UINT16_MAX ||
+        (!is_number(gwi_text_take_word(&rest), &rule->number) || rule->number > UINT16_MAX ||
          !gwi_close_code_is_valid((uint16_t)rule->number)))
         return GWI_FAIL(error, GW_ERROR_SYNTAX, "close takes a WebSocket close code, such as 1008 or 4000, or nothing");
     if (rest.size)
@@ -61,7 +41,7 @@ static gw_status parse_argument(gwi_script *script, gwi_rule *rule, gw_text rest
 
 static gw_status add_action(gwi_script *script, uint64_t trigger, size_t line, gw_text action, gw_error *error)
 {
-    gw_text word = take_word(&action);
+    gw_text word = gwi_text_take_word(&action);
     size_t verb = 0;
     while (verb < GWI_COUNT(verbs) && !gwi_text_is(word, verbs[verb]))
         verb++;
@@ -80,12 +60,12 @@ static gw_status add_action(gwi_script *script, uint64_t trigger, size_t line, g
 
 static gw_status parse_line(gwi_script *script, size_t number, gw_text line, gw_error *error)
 {
-    gw_text first = take_word(&line), trigger = take_word(&line);
+    gw_text first = gwi_text_take_word(&line), trigger = gwi_text_take_word(&line);
     if (!first.size || *first.data == '#')
         return GW_OK;
     bool on_client = gwi_text_is(trigger, "client");
     if (on_client)
-        trigger = take_word(&line);
+        trigger = gwi_text_take_word(&line);
     trigger.size -= trigger.size && trigger.data[trigger.size - 1] == ':';
     uint32_t command = 0;
     bool on_any = gwi_text_is(trigger, "any"), on_connect = gwi_text_is(trigger, "connect");
@@ -113,14 +93,10 @@ gw_status gwi_script_parse(gwi_script *script, const char *text, const char *fau
 {
     *script = (gwi_script){gw_writer_from(pool), gw_writer_from(pool)};
     gw_error problem;
-    for (size_t number = 1; *text; number++) {
-        gw_text line = {text, strcspn(text, "\r\n")};
-        text += line.size;
-        text += *text == '\r';
-        text += *text == '\n';
-        if (parse_line(script, number, gwi_line_trim(line), &problem))
+    gw_text rest = gwi_text(text);
+    for (size_t number = 1; rest.size; number++)
+        if (parse_line(script, number, gwi_text_take_line(&rest), &problem))
             return GWI_FAIL(error, problem.status, "script, line %zu: %s", number, problem.message);
-    }
     if (fault && add_action(script, GWI_ON_FAULT, 0, gwi_text(fault), &problem))
         return GWI_FAIL(error, problem.status, "fault: %s", problem.message);
     if (script->rules.size)

@@ -13,20 +13,13 @@ int command_warmup(int argc, char **argv)
     return cli_dispatch("gamewire warmup", commands, argc, argv);
 }
 
-static const char *keep(asset_set *set, const char *text)
-{
-    const char *copy = gwi_package_keep(set->memory, text);
-    need_memory(copy);
-    return copy;
-}
-
 pool_row *rows_need(asset_set *set, pool_rows *rows, const char *name)
 {
     pool_row *row = gwi_name_map_get(&rows->by_name, name);
     if (row)
         return row;
     row = set_take(set, sizeof *row);
-    *row = (pool_row){keep(set, name), "", UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, NULL};
+    *row = (pool_row){set_keep(set, name), "", UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, NULL};
     set_index(&rows->by_name, row->name, row);
     *(rows->last ? &rows->last->next : &rows->first) = row;
     return rows->last = row;
@@ -49,7 +42,7 @@ static void read_row(asset_set *set, pool_rows *rows, const char *path, const gw
         SET_FAULT(set, "%s: a row has no name", path);
     pool_row *row = rows_need(set, rows, name);
     if (!*row->category)
-        row->category = keep(set, gwi_manifest_text(table, cells, "category", text));
+        row->category = set_keep(set, gwi_manifest_text(table, cells, "category", text));
     const char *const columns[] = {"count", "auto_count", "peak", "object_bytes", "create_ns"};
     int64_t *const numbers[] = {&row->count, &row->auto_count, &row->peak, &row->object_bytes, &row->create_ns};
     for (size_t i = 0; i < GWI_COUNT(columns); i++) {

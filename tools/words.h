@@ -1,18 +1,18 @@
 // Taking typed lines apart.
-#ifndef GAMEWIRE_TOOLS_BOTS_WORDS_H
-#define GAMEWIRE_TOOLS_BOTS_WORDS_H
+#ifndef GAMEWIRE_TOOLS_WORDS_H
+#define GAMEWIRE_TOOLS_WORDS_H
 
 #include "net/frame/text.h"
 
 // Cuts `text` at the first `mark`, and returns whether there is one. If not, `rest` is empty.
-bool text_split(gw_text *text, const char *mark, gw_text *rest);
-gw_text text_trim(gw_text text);
+bool gwi_text_split(gw_text *text, const char *mark, gw_text *rest);
+gw_text gwi_text_trim(gw_text text);
 // Takes a line from the front of `text`, whichever way it ends.
-gw_text text_take_line(gw_text *text);
+gw_text gwi_text_take_line(gw_text *text);
 // Takes a word from the front of `text`, and the blanks on both sides of it.
-gw_text text_take_word(gw_text *text);
+gw_text gwi_text_take_word(gw_text *text);
 // Decimal, or hex after 0x.
-bool text_is_number(gw_text text, uint64_t *number);
+bool gwi_text_is_number(gw_text text, uint64_t *number);
 
 // For "%.*s" in a message.
 #define QUOTED(text) (int)((text).size < 40 ? (text).size : 40), (text).data

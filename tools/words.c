@@ -1,4 +1,4 @@
-#include "tools/bots/words.h"
+#include "tools/words.h"
 
 #include "tools/lines.h"
 
@@ -19,7 +19,7 @@ static void skip_blanks(gw_text *text)
         take(text, 1);
 }
 
-bool text_split(gw_text *text, const char *mark, gw_text *rest)
+bool gwi_text_split(gw_text *text, const char *mark, gw_text *rest)
 {
     size_t length = strlen(mark), at = 0;
     while (at + length <= text->size && memcmp(text->data + at, mark, length) != 0)
@@ -31,7 +31,7 @@ bool text_split(gw_text *text, const char *mark, gw_text *rest)
     return found;
 }
 
-gw_text text_trim(gw_text text)
+gw_text gwi_text_trim(gw_text text)
 {
     skip_blanks(&text);
     while (text.size && is_blank(text.data[text.size - 1]))
@@ -39,7 +39,7 @@ gw_text text_trim(gw_text text)
     return text;
 }
 
-gw_text text_take_line(gw_text *text)
+gw_text gwi_text_take_line(gw_text *text)
 {
     size_t size = 0;
     while (size < text->size && text->data[size] != '\r' && text->data[size] != '\n')
@@ -50,7 +50,7 @@ gw_text text_take_line(gw_text *text)
     return gwi_line_trim(line);
 }
 
-gw_text text_take_word(gw_text *text)
+gw_text gwi_text_take_word(gw_text *text)
 {
     skip_blanks(text);
     size_t size = 0;
@@ -61,10 +61,10 @@ gw_text text_take_word(gw_text *text)
     return word;
 }
 
-bool text_is_number(gw_text text, uint64_t *number)
+bool gwi_text_is_number(gw_text text, uint64_t *number)
 {
     char digits[24];
     const char *at = digits;
-    text = text_trim(text);
+    text = gwi_text_trim(text);
     return !gw_text_copy(text, digits, sizeof digits) && gwi_scan_number(&at, number) && at == digits + text.size;
 }
