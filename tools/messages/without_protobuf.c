@@ -5,7 +5,7 @@ static gw_status refuse(gw_error *error)
 {
     return gw_error_set(error, GW_ERROR_UNSUPPORTED,
                         "--proto needs a gamewire that was built with libprotobuf and a C++ compiler; install them "
-                        "(libprotobuf-dev and g++ on Debian) and build again. --names works without them");
+                        "(libprotoc-dev and g++ on Debian) and build again. --names works without them");
 }
 
 // NOLINTBEGIN(readability-non-const-parameter)
