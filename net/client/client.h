@@ -52,6 +52,12 @@ typedef struct gwi_wakeup {
     bool is_owed;
 } gwi_wakeup;
 
+// The traffic since the start of a short span of time.
+typedef struct gwi_upload {
+    uint64_t until, sent, received;
+    bool gathers; // until the span ends
+} gwi_upload;
+
 typedef struct gwi_fallbacks {
     gw_writer urls; // one after another
     size_t count;
@@ -101,6 +107,7 @@ struct gw_client {
     gwi_connection connection;
     gwi_task task;
     gwi_wakeup wakeup;
+    gwi_upload upload;
     gwi_tcp tcp;
     gwi_tls_session *tls_session;
     char *headers;

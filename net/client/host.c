@@ -97,12 +97,27 @@ static void wake_game(gw_client *client, unsigned posted, uint64_t now)
         *last = current;
 }
 
+// Likewise, waking the I/O side costs more than a write. So once the game has sent in bulk for a whole span, with no
+// answer from the server, its packets are gathered into full writes for the next span.
+static bool gathers(gw_client *client, uint64_t now)
+{
+    const gwi_counters *counters = &client->connection.counters;
+    gwi_upload *span = &client->upload;
+    bool is_one_way = counters->bytes_received == span->received && client->connection.state == GWI_OPEN &&
+                      !client->loop->desc.threadless;
+    if (now >= span->until || !is_one_way)
+        *span = (gwi_upload){now + WAKE_DELAY, counters->bytes_sent, counters->bytes_received,
+                             is_one_way && now < span->until + WAKE_DELAY &&
+                                 counters->bytes_sent - span->sent >= STREAMING_BYTES};
+    return span->gathers;
+}
+
 // Returns whether there is more to do at once, and sets the time until which events are held back, or 0.
 static bool post(gw_client *client, uint64_t now, uint64_t *held_until)
 {
     bool may_hold = !gwi_list_empty(&client->connection.events) && !client->task.leaving;
     *held_until = may_hold ? gwi_debug_flush(client, now) : 0;
-    unsigned posted = gwi_mailbox_post(&client->mailbox, &client->connection, !*held_until);
+    unsigned posted = gwi_mailbox_post(&client->mailbox, &client->connection, !*held_until, gathers(client, now));
     wake_game(client, posted, now);
     return posted & GWI_HAS_COMMANDS;
 }
@@ -145,8 +160,9 @@ static void run(gwi_task *task, uint64_t now, uint64_t until)
         return;
     }
     uint64_t deadline = gwi_connection_deadline(connection), debugging = gwi_debug_deadline(client);
-    deadline =
-        GWI_MIN(GWI_MIN(deadline, debugging), client->wakeup.is_owed ? client->wakeup.at + WAKE_DELAY : GWI_NEVER);
+    uint64_t owed = client->wakeup.is_owed ? client->wakeup.at + WAKE_DELAY : GWI_NEVER;
+    uint64_t gathered = client->upload.gathers ? client->upload.until : GWI_NEVER;
+    deadline = GWI_MIN(GWI_MIN(deadline, debugging), GWI_MIN(owed, gathered));
     gwi_task_set_deadline(task, held_until ? held_until : deadline);
     gwi_tcp_tune(&client->tcp, gwi_connection_tuning(connection));
     gwi_tcp_watch(&client->tcp);

@@ -148,7 +148,7 @@ static unsigned post_events(gwi_mailbox *mailbox, gwi_connection *connection)
     return posted;
 }
 
-unsigned gwi_mailbox_post(gwi_mailbox *mailbox, gwi_connection *connection, bool with_events)
+unsigned gwi_mailbox_post(gwi_mailbox *mailbox, gwi_connection *connection, bool with_events, bool gathers)
 {
     gwi_state state = connection->state;
     gwi_lock(&mailbox->mutex);
@@ -166,8 +166,10 @@ unsigned gwi_mailbox_post(gwi_mailbox *mailbox, gwi_connection *connection, bool
     if (result)
         atomic_store_explicit(&mailbox->has_mail, true, memory_order_relaxed);
     mailbox->waits_for_room = connection->timeouts_paused && connection->attempt.input.state != GWI_AT_BARRIER;
+    mailbox->gather_bytes = gathers ? GWI_MIN(GWI_WRITE_BYTES, connection->desc->send_queue_bytes / 4) : 0;
+    const gwi_queue *next = next_queue(mailbox);
     if ((with_events && gwi_mailbox_has_made_room(mailbox, connection->desc)) ||
-        (next_queue(mailbox) && gwi_connection_wants_packets(connection)))
+        (next && next->bytes >= mailbox->gather_bytes && gwi_connection_wants_packets(connection)))
         result |= GWI_HAS_COMMANDS;
     gwi_unlock(&mailbox->mutex);
     return result;

@@ -30,6 +30,7 @@ typedef struct gwi_mailbox {
 
     // From the game
     bool wake_is_pending;
+    size_t gather_bytes; // the I/O side will look again soon, so fewer bytes of packets than this need not wake it
     gwi_gate gate;
     gwi_queue packets, login; // the second goes first, and alone while logging in
     gw_layout *send_layout;   // a reference: what the next send will be encoded with
@@ -70,8 +71,8 @@ enum {
     GWI_HAS_COMMANDS = 4,       // for another step
 };
 
-// After a step. Without `with_events`, those stay in the core for now.
-unsigned gwi_mailbox_post(gwi_mailbox *mailbox, gwi_connection *connection, bool with_events);
+// After a step. Without `with_events`, those stay in the core for now. `gathers` promises another step soon.
+unsigned gwi_mailbox_post(gwi_mailbox *mailbox, gwi_connection *connection, bool with_events, bool gathers);
 
 // With the lock held. The places of fields differ from layout to layout.
 void gwi_mailbox_set_send_layout(gwi_mailbox *mailbox, gw_layout *layout);

@@ -192,7 +192,8 @@ GWI_INLINE gw_status send(gw_client *client, sending how, uint64_t *handle, gw_e
     gw_status status = add_packet(client, &how, error);
     if (handle && !status)
         *handle = how.request->reply.handle;
-    gwi_client_unlock(client, !status);
+    bool is_urgent = how.request || how.latest_key || how.login;
+    gwi_client_unlock(client, !status && (is_urgent || client->mailbox.packets.bytes >= client->mailbox.gather_bytes));
     return status;
 }
 

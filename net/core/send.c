@@ -92,22 +92,28 @@ GWI_INLINE gw_status encode_packet(gwi_connection *connection, const gwi_item *i
     if (request && !gwi_requests_send(connection, request, &packet->request))
         return connection->state == GWI_DROPPING ? GW_OK : skip(connection);
     gw_status status = write_frame(connection, packet, &given, GWI_TRACE_SENT);
+    if (packet->deflated)
+        gwi_encoder_forget_deflated(connection->encoder);
     if (request && !status)
         request->frame_end = connection->attempt.output.bytes + connection->attempt.output.frames.size;
     return status;
 }
 
+static size_t write_limit(const gwi_connection *connection)
+{
+    return gwi_format_deflates(gwi_encoder_format(connection->encoder), SIZE_MAX) ? GWI_DEFLATE_SLICE : GWI_WRITE_BYTES;
+}
+
 static gw_status encode_queue(gwi_connection *connection)
 {
     gwi_output *output = &connection->attempt.output;
+    size_t limit = write_limit(connection);
     for (const gwi_item *item; (item = gwi_queue_first(&connection->queue)) && connection->state != GWI_DROPPING;) {
         const gwi_item *packet = item->kind <= GWI_ITEM_REQUEST  ? item
                                  : item->kind == GWI_ITEM_LATEST ? item->latest
                                                                  : NULL;
         size_t size = gwi_item_size(item) + (packet && packet != item ? gwi_item_size(packet) : 0);
-        size_t limit = gwi_format_deflates(gwi_encoder_format(connection->encoder), SIZE_MAX) ? GWI_DEFLATE_SLICE
-                                                                                              : GWI_WRITE_BYTES;
-        if (output->queue_bytes && output->queue_bytes + size > limit)
+        if (output->queue_bytes + size > limit && output->queue_bytes)
             break;
         bool is_held =
             item->kind == GWI_ITEM_REQUEST && item->request->live.next && gwi_requests_hold(connection, item);
@@ -117,8 +123,10 @@ static gw_status encode_queue(gwi_connection *connection)
         gwi_item_kind kind = item->kind;
         output->queue_bytes += is_held ? 0 : size;
         finish_item(connection);
-        if (kind == GWI_ITEM_LAYOUT)
+        if (kind == GWI_ITEM_LAYOUT) {
             GWI_TRACE(connection, GWI_TRACE_SEND_LAYOUT);
+            limit = write_limit(connection);
+        }
         if (kind == GWI_ITEM_RESEND)
             gwi_requests_resend(connection);
     }

@@ -81,7 +81,7 @@ static inline bool gwi_format_deflates(const gwi_format *format, size_t body_siz
 // packet. In the end the packet has the deflated body, if that is a gain, and an error means that it does not fit its
 // fields.
 gw_status gwi_encoder_deflate(gw_encoder *encoder, gwi_draft *packet, gw_error *error);
-// For a packet that is not written after all.
+// Once the packet is written, or will not be.
 void gwi_encoder_forget_deflated(gw_encoder *encoder);
 
 static inline const gwi_format *gwi_encoder_format(const gw_encoder *encoder)

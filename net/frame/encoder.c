@@ -148,12 +148,12 @@ GWI_INLINE uint64_t number_for(const gwi_format *format, const gwi_field *field,
 {
     uint64_t number = field->number;
     if (field->source == GWI_SIZE)
-        return number + gwi_range_size(format, &format->offsets, field, body_size);
+        return field->least + (body_size & field->body_mask);
     if (field->source == GWI_COMMAND)
         return command_number(format, packet->command);
     if (field->source == GWI_REQUEST || field->source == GWI_COMPRESSED)
         return field->source == GWI_REQUEST ? packet->request : packet->deflated;
-    if (field->source == GWI_CONSTANT || field->type == GWI_BYTES)
+    if (field->source == GWI_CONSTANT || field->source == GWI_CHECKSUM || field->type == GWI_BYTES)
         return number;
     if (!encoder)
         return UINT64_MAX;
@@ -310,16 +310,16 @@ GWI_INLINE gw_status put_frame(gw_encoder *encoder, const gwi_draft *packet, siz
     if (!bytes)
         return GWI_FAIL(error, out->status, "no room for a frame of %zu bytes: %s", size, gw_status_text(out->status));
     uint8_t *to = bytes;
-    for (size_t i = 0, count = format->count; i < count; i++) {
-        const gwi_field *field = &format->fields[i];
-        if (field->source == GWI_BODY) {
+    for (const gwi_field *field = format->fields, *end = field + format->count; field < end; field++) {
+        size_t i = (size_t)(field - format->fields);
+        if (field->source == GWI_BODY)
             to += body_size;
-        } else if (field->source == GWI_GAME && field->type == GWI_BYTES) {
+        else if (!frame)
+            gwi_field_write_fixed(field, number_for(format, field, encoder, values, packet, body_size), to);
+        else if (field->source == GWI_GAME && field->type == GWI_BYTES)
             memcpy(to, values + field->value_at, field->width);
-        } else if (field->source != GWI_CHECKSUM) {
-            gwi_field_write(
-                field, frame ? frame->numbers[i] : number_for(format, field, encoder, values, packet, body_size), to);
-        }
+        else
+            gwi_field_write(field, frame->numbers[i], to);
         to += frame ? offsets->of[i + 1] - offsets->of[i] : field->step;
     }
     if (body_size && !format->body_cipher) // last, so that the loop calls nothing and keeps its registers
@@ -359,7 +359,7 @@ static gw_status write_frame(gw_encoder *encoder, const gwi_draft *packet, gw_wr
     const gwi_format *format = encoder->codec.format;
     size_t body_size =
         GWI_UNLIKELY(format->body_cipher) ? gwi_cipher_encrypted_size(format->body_cipher, packet->size) : packet->size;
-    if (packet->patch_size || format->has_varint || !surely_fits(format, body_size))
+    if (packet->patch_size || format->has_varint || format->has_game_bytes || !surely_fits(format, body_size))
         return plan_and_write(encoder, packet, body_size, out, error);
     return put_frame(encoder, packet, body_size, encoder->values, NULL, out, error);
 }
@@ -412,26 +412,6 @@ static gw_status transform(gw_encoder *encoder, gwi_draft *packet, gw_writer *bo
     return status ? status : check_command(format, packet->command, error);
 }
 
-// Adds the id, deflates what must be and has not been, such as a heartbeat, and runs the hook.
-GWI_APART static gw_status rewrite_and_write(gw_encoder *encoder, gwi_draft packet, gw_writer *out, gw_error *error)
-{
-    const gwi_format *format = encoder->codec.format;
-    gw_writer deflated = gw_writer_from(encoder->codec.desc.pool), transformed = deflated, numbered = deflated;
-    if (add_id(format, &packet, &numbered) && format->compresses_all && !packet.deflated) {
-        gwi_zlib_convert(&deflated, format->compression, false, packet.body, packet.size, SIZE_MAX);
-        packet.body = deflated.data;
-        packet.size = deflated.size;
-    }
-    gw_status status = numbered.status || deflated.status ? GWI_FAIL_MEMORY(error) : GW_OK;
-    if (!status && gwi_layout_encodes_bodies(format->layout))
-        status = transform(encoder, &packet, &transformed, error);
-    status = status ? status : write_frame(encoder, &packet, out, error);
-    gw_writer_release(&numbered);
-    gw_writer_release(&deflated);
-    gw_writer_release(&transformed);
-    return status;
-}
-
 // Before the first frame of a connection or a layout.
 GWI_COLD static gw_status start(gw_encoder *encoder, gw_error *error)
 {
@@ -440,6 +420,30 @@ GWI_COLD static gw_status start(gw_encoder *encoder, gw_error *error)
     encoder->seals = format->checksum_count || format->xor_size || format->until_size || gwi_format_cipher(format) ||
                      format->layout->desc.encode_stream || encoder->keeps_fields;
     return encoder->lost_key_stream ? lose_key_stream(encoder, error) : gwi_codec_start(&encoder->codec, error);
+}
+
+// Adds the id, deflates what must be and has not been, such as a heartbeat, and runs the hook.
+GWI_APART static gw_status rewrite_and_write(gw_encoder *encoder, const gwi_draft *given, gw_writer *out, gw_error *error)
+{
+    gw_status status = encoder->codec.is_started ? GW_OK : start(encoder, error);
+    if (status)
+        return status;
+    const gwi_format *format = encoder->codec.format;
+    gwi_draft packet = *given;
+    gw_writer deflated = gw_writer_from(encoder->codec.desc.pool), transformed = deflated, numbered = deflated;
+    if (add_id(format, &packet, &numbered) && format->compresses_all && !packet.deflated) {
+        gwi_zlib_convert(&deflated, format->compression, false, packet.body, packet.size, SIZE_MAX);
+        packet.body = deflated.data;
+        packet.size = deflated.size;
+    }
+    status = numbered.status || deflated.status ? GWI_FAIL_MEMORY(error) : GW_OK;
+    if (!status && gwi_layout_encodes_bodies(format->layout))
+        status = transform(encoder, &packet, &transformed, error);
+    status = status ? status : write_frame(encoder, &packet, out, error);
+    gw_writer_release(&numbered);
+    gw_writer_release(&deflated);
+    gw_writer_release(&transformed);
+    return status;
 }
 
 void gwi_encoder_forget_deflated(gw_encoder *encoder)
@@ -472,24 +476,13 @@ gw_status gwi_encoder_deflate(gw_encoder *encoder, gwi_draft *packet, gw_error *
     return gwi_format_check(format, packet, error);
 }
 
-GWI_INLINE gw_status write_packet(gw_encoder *encoder, const gwi_draft *packet, uint64_t unix_ms, gw_writer *out,
+gw_status gwi_encoder_write(gw_encoder *encoder, const gwi_draft *packet, uint64_t unix_ms, gw_writer *out,
                                   gw_error *error)
 {
     encoder->unix_ms = GWI_MAX(encoder->unix_ms, unix_ms);
-    gw_status status = encoder->codec.is_started ? GW_OK : start(encoder, error);
-    if (!status)
-        status = encoder->rewrites ? rewrite_and_write(encoder, *packet, out, error)
-                                   : write_frame(encoder, packet, out, error);
-    return status;
-}
-
-gw_status gwi_encoder_write(gw_encoder *encoder, const gwi_draft *packet, uint64_t unix_ms, gw_writer *out,
-                            gw_error *error)
-{
-    gw_status status = write_packet(encoder, packet, unix_ms, out, error);
-    if (packet->deflated)
-        gwi_encoder_forget_deflated(encoder);
-    return status;
+    if (GWI_UNLIKELY(!encoder->codec.is_started || encoder->rewrites))
+        return rewrite_and_write(encoder, packet, out, error);
+    return write_frame(encoder, packet, out, error);
 }
 
 GWI_APART static gw_status check_and_write(gw_encoder *encoder, const gw_outgoing *packet, uint64_t unix_ms,
@@ -508,8 +501,7 @@ GWI_APART static gw_status check_and_write(gw_encoder *encoder, const gw_outgoin
     if (!status && gwi_format_deflates(format, draft.size))
         while ((status = gwi_encoder_deflate(encoder, &draft, error)) == GW_PENDING)
             continue;
-    if (!status)
-        return gwi_encoder_write(encoder, &draft, unix_ms, out, error);
+    status = status ? status : gwi_encoder_write(encoder, &draft, unix_ms, out, error);
     gwi_encoder_forget_deflated(encoder);
     return status;
 }
@@ -522,7 +514,7 @@ gw_status gw_encoder_write(gw_encoder *encoder, const gw_outgoing *packet, uint6
         .body = packet->body, .size = packet->size, .request = packet->request, .command = packet->command};
     bool is_ready = !packet->field_count && draft.size <= encoder->codec.desc.max_body_bytes &&
                     gwi_format_surely_takes(format, &draft) && !gwi_format_deflates(format, draft.size);
-    return is_ready ? write_packet(encoder, &draft, unix_ms, out, error)
+    return is_ready ? gwi_encoder_write(encoder, &draft, unix_ms, out, error)
                     : check_and_write(encoder, packet, unix_ms, out, error);
 }
 

@@ -10,18 +10,10 @@ const gwi_field *gwi_format_find(const gwi_format *format, const char *name)
     return NULL;
 }
 
-void gwi_field_write_any(const gwi_field *field, uint64_t value, uint8_t *to)
+void gwi_field_write(const gwi_field *field, uint64_t value, uint8_t *to)
 {
-    if (field->type == GWI_VARINT) {
+    if (field->type == GWI_VARINT)
         gw_write_varint(&(gw_writer){.data = to, .capacity = GWI_VARINT_LIMIT + 1}, value);
-        return;
-    }
-    size_t width = field->width;
-    bool big_endian = field->big_endian;
-    if (field->bits) {
-        uint64_t others = gw_read_uint(&(gw_reader){to, width}, width, big_endian) & ~(field->mask << field->shift);
-        value = others | (value & field->mask) << field->shift;
-    }
-    for (size_t i = 0; i < width; i++, value >>= 8)
-        to[big_endian ? width - 1 - i : i] = (uint8_t)value;
+    else
+        gwi_field_write_fixed(field, value, to);
 }

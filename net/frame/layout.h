@@ -65,6 +65,8 @@ typedef struct gwi_field {
     uint16_t value_at; // where a field of the game's lies among the encoder's values
     uint64_t mask;     // the bits that fit
     uint64_t number;   // a constant, or what is added to a size
+    uint64_t least;    // a size's value with an empty body, and with varints taking no room
+    size_t body_mask;  // all ones if a size counts the body
     gw_checksum registered;
 } gwi_field;
 
@@ -80,7 +82,7 @@ typedef struct gwi_format {
     const gwi_field *length, *command, *request, *compressed;
     const gwi_field *text; // a message's kind, which is not in the frame and lies after the last field; or NULL
     uint8_t count, body;
-    bool has_varint;
+    bool has_varint, has_game_bytes;
     uint8_t prefix_size;                // of a first field that is not on the wire; see gw_layout
     gwi_offsets offsets;                // as if varints took no room
     uint8_t checksums[GWI_FIELD_LIMIT]; // each after those that it covers
@@ -241,18 +243,25 @@ GWI_INLINE uint64_t gwi_field_read(const gwi_field *field, gw_reader *reader)
     return 0;
 }
 
-void gwi_field_write_any(const gwi_field *field, uint64_t value, uint8_t *to);
-
-// In a bytesN field a number stands as it is typed: high byte first, at the end. A bit field leaves the other bits.
-GWI_INLINE void gwi_field_write(const gwi_field *field, uint64_t value, uint8_t *to)
+// As gwi_field_write, for any field but a varint. It calls nothing.
+GWI_INLINE void gwi_field_write_fixed(const gwi_field *field, uint64_t value, uint8_t *to)
 {
     gw_writer writer = {.data = to, .capacity = SIZE_MAX};
-    if (field->width == 4 && !field->bits)
-        field->big_endian ? gw_write_u32be(&writer, (uint32_t)value) : gw_write_u32le(&writer, (uint32_t)value);
-    else if (field->width == 2 && !field->bits)
-        field->big_endian ? gw_write_u16be(&writer, (uint16_t)value) : gw_write_u16le(&writer, (uint16_t)value);
+    size_t width = field->width;
+    bool big_endian = field->big_endian;
+    if (GWI_UNLIKELY(field->bits))
+        value = (gw_read_uint(&(gw_reader){to, width}, width, big_endian) & ~(field->mask << field->shift)) |
+                (value & field->mask) << field->shift;
+    if (width == 4)
+        big_endian ? gw_write_u32be(&writer, (uint32_t)value) : gw_write_u32le(&writer, (uint32_t)value);
+    else if (width == 2)
+        big_endian ? gw_write_u16be(&writer, (uint16_t)value) : gw_write_u16le(&writer, (uint16_t)value);
     else
-        gwi_field_write_any(field, value, to);
+        for (size_t i = 0; i < width; i++, value >>= 8)
+            to[big_endian ? width - 1 - i : i] = (uint8_t)value;
 }
+
+// In a bytesN field a number stands as it is typed: high byte first, at the end. A bit field leaves the other bits.
+void gwi_field_write(const gwi_field *field, uint64_t value, uint8_t *to);
 
 #endif

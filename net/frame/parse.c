@@ -517,17 +517,20 @@ static bool order_checksums(const parser *p)
     return true;
 }
 
-// Lets most sends skip the exact check of their sizes.
+// Lets most sends skip working out and checking their sizes.
 static void bound_body(gwi_format *format)
 {
     int64_t from = 0, to = INT32_MAX;
-    for (const gwi_field *field = format->fields; field < format->fields + format->count; field++) {
+    for (gwi_field *field = format->fields; field < format->fields + format->count; field++) {
+        format->has_game_bytes |= field->source == GWI_GAME && field->type == GWI_BYTES;
         if (field->source != GWI_SIZE)
             continue;
-        int64_t least = (int64_t)(gwi_range_size(format, &format->offsets, field, 0) + field->number), most = least;
+        field->least = gwi_range_size(format, &format->offsets, field, 0) + field->number;
+        field->body_mask = covers(field, format->body) ? SIZE_MAX : 0;
+        int64_t least = (int64_t)field->least, most = least;
         for (size_t i = field->first; i <= field->last; i++)
             most += format->fields[i].type == GWI_VARINT ? GWI_VARINT_LIMIT : 0;
-        from = GWI_MAX(from, least < 0 && !covers(field, format->body) ? INT32_MAX : -least);
+        from = GWI_MAX(from, least < 0 && !field->body_mask ? INT32_MAX : -least);
         to = GWI_MIN(to, (int64_t)GWI_MIN(gwi_field_limit(field), UINT32_MAX) - most);
     }
     to -= (int64_t)gwi_cipher_growth(format->body_cipher);

@@ -62,7 +62,11 @@ GWI_INLINE uint64_t load_word(const uint8_t *bytes, bool big_endian)
 
 GWI_INLINE uint64_t load(const gwi_spot *spot, const uint8_t *bytes)
 {
-    return load_word(bytes, spot->big_endian) >> spot->shift & spot->mask;
+    // The next frame's place waits for this, so a whole integer takes only the step that it needs.
+    uint64_t word = load_word(bytes, spot->big_endian);
+    if (GWI_UNLIKELY(spot->is_bit_field))
+        return word >> spot->shift & spot->mask;
+    return spot->big_endian ? word >> spot->shift : word & spot->mask;
 }
 
 GWI_INLINE uint64_t read_header(const gwi_spot *spot, const frame *f, shape kind)
@@ -108,12 +112,14 @@ GWI_INLINE void scan_frames(const gw_decoder *decoder, uint8_t *bytes, size_t si
     const bool masked = kind == SEALED && format->xor_size;
     const uint64_t largest = GWI_MIN(decoder->codec.desc.max_body_bytes, quick->largest_body);
     const uint8_t *last = bytes + size - margin;
+    const gwi_spot length_spot = quick->length;
+    const size_t uncounted = fixed_size - (size_t)quick->others;
     gw_packet *packet = scan->packets + scan->count, *packets_end = scan->packets + scan->capacity;
     frame f;
     f.bytes = bytes + scan->used;
     f.varints_size = f.size_before[0] = 0;
     while (packet < packets_end && f.bytes <= last && (kind != VARINTS || read_varints(quick, &f))) {
-        uint64_t length = read_header(&quick->length, &f, kind) ^ (kind == SEALED ? quick->length_key : 0);
+        uint64_t length = read_header(&length_spot, &f, kind) ^ (kind == SEALED ? quick->length_key : 0);
         size_t counted = kind == VARINTS ? f.varints_size - f.size_before[quick->counted_from.varints] : 0;
         uint64_t body_size = length - quick->others - counted;
         if (GWI_UNLIKELY(length - quick->others > largest || body_size > (size_t)(last - f.bytes)))
@@ -131,7 +137,7 @@ GWI_INLINE void scan_frames(const gw_decoder *decoder, uint8_t *bytes, size_t si
         packet->private_format = format;
         packet->body = f.bytes + fixed_header + f.varints_size;
         packet->size = f.body_size;
-        f.bytes += frame_size;
+        f.bytes += uncounted + f.varints_size - counted + (size_t)length; // frame_size, in fewer steps after the load
         if (GWI_UNLIKELY(gwi_is_barrier(&decoder->barriers, packet++->command)))
             break;
     }
@@ -167,7 +173,7 @@ static gwi_spot spot_of(const gwi_format *format, const gwi_field *field)
 {
     return (gwi_spot){field->mask, place_of(format, (size_t)(field - format->fields)),
                       (uint8_t)(field->shift + (field->big_endian ? 8 * (LOAD_SIZE - field->width) : 0)),
-                      field->big_endian, field->type == GWI_VARINT};
+                      field->big_endian, field->type == GWI_VARINT, field->bits > 0};
 }
 
 static bool require_bits(gwi_format *format, const gwi_field *field, uint64_t mask, uint64_t value)
@@ -192,7 +198,7 @@ static bool take_on_length(gwi_format *format, const gwi_field *length)
     int64_t largest = (int64_t)GWI_MIN(gwi_field_limit(length), INT32_MAX);
     quick->length = spot_of(format, length);
     quick->counted_from = place_of(format, length->first);
-    quick->others = gwi_range_size(format, &format->offsets, length, 0) + length->number;
+    quick->others = length->least;
     quick->largest_body = (uint64_t)largest - quick->others;
     return (int64_t)quick->others <= largest && ((int64_t)quick->others >= 0 || length->width < LOAD_SIZE);
 }

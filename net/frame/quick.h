@@ -21,7 +21,7 @@ typedef struct gwi_spot {
     uint64_t mask;
     gwi_place place;
     uint8_t shift;
-    bool big_endian, is_varint;
+    bool big_endian, is_varint, is_bit_field;
 } gwi_spot;
 
 // Bits that must have a known value, as a little-endian load sees them.

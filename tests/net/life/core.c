@@ -85,7 +85,7 @@ static bool step(life *l)
     gwi_mailbox_fetch(&l->mailbox, &l->core, now, l->polls, NULL);
     bool more = gwi_connection_step(&l->core, now, 0);
     watch_state(&l->world.link);
-    more |= (gwi_mailbox_post(&l->mailbox, &l->core, true) & GWI_HAS_COMMANDS) != 0;
+    more |= (gwi_mailbox_post(&l->mailbox, &l->core, true, false) & GWI_HAS_COMMANDS) != 0;
     return more || gwi_connection_deadline(&l->core) <= now;
 }
 
