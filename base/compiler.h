@@ -10,20 +10,24 @@
 #define GWI_PRINTF(text, arguments)
 #endif
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
 #define GWI_INLINE static inline __attribute__((always_inline))
+#define GWI_UNROLL _Pragma("GCC unroll 4")
+#else
+#define GWI_INLINE static inline
+#define GWI_UNROLL
+#endif
+
+#if defined(__GNUC__)
 #define GWI_APART __attribute__((noinline)) // keeps its frame and registers out of a hot caller
 #define GWI_COLD __attribute__((cold, noinline))
 #define GWI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GWI_PREFETCH(address) __builtin_prefetch(address)
-#define GWI_UNROLL _Pragma("GCC unroll 4")
 #else
-#define GWI_INLINE static inline
 #define GWI_APART
 #define GWI_COLD
 #define GWI_UNLIKELY(condition) (condition)
 #define GWI_PREFETCH(address) ((void)0)
-#define GWI_UNROLL
 #endif
 
 #define GWI_PREFETCH_BYTES 1024 // how far ahead, in memory that another core had last

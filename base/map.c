@@ -4,7 +4,9 @@
 #include <string.h>
 
 enum {
-    FIRST_BITS = 3
+    FIRST_BITS = 3,
+    PART_COUNT = 1 << GWI_MAP_PART_BITS,
+    MOST_IN_ONE_PIECE = 1024,
 };
 
 static gwi_slot *free_slot(const gwi_map *map, uint64_t key)
@@ -31,19 +33,53 @@ static bool grow(gwi_map *map)
     return true;
 }
 
+static gwi_slot *insert(gwi_map *map, uint64_t key)
+{
+    gwi_map *part = map->parts ? gwi_map_part(map, key) : map;
+    if (part->count >= part->capacity / 2 && !grow(part))
+        return NULL;
+    gwi_slot *slot = free_slot(part, key);
+    *slot = (gwi_slot){key, true};
+    part->count++;
+    map->count += part != map;
+    return slot;
+}
+
+static bool split(gwi_map *map)
+{
+    gwi_map empty = {map->allocator, map->item_size}, parted = empty;
+    if (!(parted.parts = gwi_allocate(map->allocator, PART_COUNT * sizeof *map)))
+        return false;
+    for (size_t i = 0; i < PART_COUNT; i++)
+        parted.parts[i] = empty;
+    const gwi_slot *item;
+    GWI_MAP_EACH (item, map) {
+        gwi_slot *moved = insert(&parted, item->key);
+        if (!moved) {
+            gwi_map_clear(&parted);
+            return false;
+        }
+        memcpy(moved, item, map->item_size);
+    }
+    gwi_map_clear(map);
+    *map = parted;
+    return true;
+}
+
 void *gwi_map_add(gwi_map *map, uint64_t key)
 {
     gwi_slot *slot = gwi_map_find(map, key);
-    if (slot || (map->count >= map->capacity / 2 && !grow(map)))
+    if (slot || (!map->parts && map->count == MOST_IN_ONE_PIECE && !split(map)))
         return slot;
-    slot = free_slot(map, key);
-    *slot = (gwi_slot){key, true};
-    map->count++;
-    return slot;
+    return insert(map, key);
 }
 
 void gwi_map_remove(gwi_map *map, void *item)
 {
+    if (map->parts) {
+        map->count--;
+        map = gwi_map_part(map, ((gwi_slot *)item)->key);
+    }
     size_t mask = map->capacity - 1, gap = (size_t)((char *)item - map->items) / map->item_size;
     // Later items of the run move back into the gap, unless that would put them before their home.
     for (size_t i = (gap + 1) & mask; gwi_map_at(map, i)->used; i = (i + 1) & mask) {
@@ -58,8 +94,21 @@ void gwi_map_remove(gwi_map *map, void *item)
 
 void gwi_map_clear(gwi_map *map)
 {
+    for (size_t i = 0; map->parts && i < PART_COUNT; i++)
+        gwi_release(map->allocator, map->parts[i].items, map->parts[i].capacity * map->item_size);
+    gwi_release(map->allocator, map->parts, PART_COUNT * sizeof *map);
     gwi_release(map->allocator, map->items, map->capacity * map->item_size);
     *map = (gwi_map){.allocator = map->allocator, .item_size = map->item_size};
+}
+
+void *gwi_map_seek(const gwi_map *map, gwi_map_cursor *cursor)
+{
+    for (; cursor->part < (map->parts ? PART_COUNT : 1); cursor->part++, cursor->index = 0)
+        for (const gwi_map *part = map->parts ? &map->parts[cursor->part] : map; cursor->index < part->capacity;
+             cursor->index++)
+            if (gwi_map_at(part, cursor->index)->used)
+                return gwi_map_at(part, cursor->index);
+    return NULL;
 }
 
 bool gwi_ring_add(gwi_map *map, uint64_t key, gwi_link *link)

@@ -2,6 +2,7 @@
 #ifndef GAMEWIRE_BASE_MAP_H
 #define GAMEWIRE_BASE_MAP_H
 
+#include "base/compiler.h"
 #include "base/list.h"
 #include <gamewire/base.h>
 
@@ -16,7 +17,17 @@ typedef struct gwi_map {
     char *items;
     size_t capacity, count;
     unsigned shift;
+    struct gwi_map *parts; // hold the items of a large map, and grow one at a time, so that no call moves them all
 } gwi_map;
+
+enum {
+    GWI_MAP_PART_BITS = 7
+};
+
+static inline gwi_map *gwi_map_part(const gwi_map *map, uint64_t key)
+{
+    return &map->parts[key * UINT64_C(0xc2b2ae3d27d4eb4f) >> (64 - GWI_MAP_PART_BITS)];
+}
 
 static inline gwi_slot *gwi_map_at(const gwi_map *map, size_t index)
 {
@@ -30,6 +41,8 @@ static inline size_t gwi_map_home(const gwi_map *map, uint64_t key)
 
 static inline void *gwi_map_find(const gwi_map *map, uint64_t key)
 {
+    if (GWI_UNLIKELY(map->parts))
+        map = gwi_map_part(map, key);
     if (!map->count)
         return NULL;
     for (size_t i = gwi_map_home(map, key);; i = (i + 1) & (map->capacity - 1)) {
@@ -46,6 +59,15 @@ void *gwi_map_add(gwi_map *map, uint64_t key);
 void gwi_map_remove(gwi_map *map, void *item);
 // Leaves an empty map that holds no memory.
 void gwi_map_clear(gwi_map *map);
+
+typedef struct gwi_map_cursor {
+    size_t part, index;
+} gwi_map_cursor;
+
+// Moves a cursor, which starts zeroed, to the first item at or after it. Gives that item, or NULL at the end.
+void *gwi_map_seek(const gwi_map *map, gwi_map_cursor *cursor);
+
+#define GWI_MAP_EACH(item, map) for (gwi_map_cursor at = {0}; ((item) = gwi_map_seek(map, &at)); at.index++)
 
 // An item that keeps many things under one key, in order: a ring of links with no head of its own, since items move.
 typedef struct gwi_ring {

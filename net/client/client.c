@@ -104,8 +104,9 @@ gw_client *gw_client_create_sized(size_t desc_size, const gw_client_desc *desc, 
 void gwi_client_free(gw_client *client)
 {
     if (client->connection.desc) {
-        for (size_t i = 0; i < client->routes.capacity; i++)
-            gwi_client_remove_handler(client, (gwi_route *)gwi_map_at(&client->routes, i));
+        gwi_route *route;
+        GWI_MAP_EACH (route, &client->routes)
+            gwi_client_remove_handler(client, route);
         gwi_debug_destroy(client);
         gwi_list_move(&client->connection.events, &client->events);
         gwi_mailbox_free(&client->mailbox, &client->connection);

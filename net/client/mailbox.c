@@ -86,9 +86,9 @@ static void fetch_packets(gwi_mailbox *mailbox, gwi_connection *connection)
 // Only the changes lie in the mailbox.
 static void fetch_types(gwi_mailbox *mailbox, gwi_connection *connection)
 {
-    for (size_t i = 0; i < mailbox->types.capacity; i++) {
-        const gwi_command_type *change = (const gwi_command_type *)gwi_map_at(&mailbox->types, i);
-        gwi_command_type *entry = change->slot.used ? gwi_map_add(&connection->types, change->slot.key) : NULL;
+    const gwi_command_type *change;
+    GWI_MAP_EACH (change, &mailbox->types) {
+        gwi_command_type *entry = gwi_map_add(&connection->types, change->slot.key);
         if (entry)
             entry->type = change->type;
     }

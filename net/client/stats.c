@@ -37,14 +37,14 @@ size_t gw_client_list_commands(gw_client *client, uint32_t *commands, size_t cap
 {
     size_t count = 0;
     const gwi_map *sent = &gwi_client_lock(client)->sent_counts;
-    for (size_t i = 0; i < sent->capacity; i++)
-        if (gwi_map_at(sent, i)->used && count++ < capacity)
-            commands[count - 1] = (uint32_t)gwi_map_at(sent, i)->key;
-    for (size_t i = 0; i < client->routes.capacity; i++) {
-        const gwi_route *route = (const gwi_route *)gwi_map_at(&client->routes, i);
+    const gwi_slot *slot;
+    GWI_MAP_EACH (slot, sent)
+        if (count++ < capacity)
+            commands[count - 1] = (uint32_t)slot->key;
+    const gwi_route *route;
+    GWI_MAP_EACH (route, &client->routes)
         if (route->packets && !gwi_map_find(sent, route->slot.key) && count++ < capacity)
             commands[count - 1] = (uint32_t)route->slot.key;
-    }
     gwi_client_unlock(client, false);
     return count;
 }

@@ -283,9 +283,9 @@ void gwi_requests_abandon_debts(gwi_connection *connection, bool numbers_too)
 {
     for (size_t by = numbers_too ? GWI_BY_NUMBER : GWI_BY_ID; by < GWI_PAIR_WAYS; by++) {
         gwi_map *map = &connection->requests.unanswered[by];
-        for (size_t i = 0; i < map->capacity; i++)
-            while (gwi_map_at(map, i)->used)
-                unpair(connection, GWI_OWNER(((gwi_ring *)gwi_map_at(map, i))->first, gwi_request, unanswered));
+        gwi_map_cursor at = {0};
+        for (const gwi_ring *ring; (ring = gwi_map_seek(map, &at));)
+            unpair(connection, GWI_OWNER(ring->first, gwi_request, unanswered));
         gwi_map_clear(map);
     }
 }

@@ -423,7 +423,8 @@ GWI_COLD static gw_status start(gw_encoder *encoder, gw_error *error)
 }
 
 // Adds the id, deflates what must be and has not been, such as a heartbeat, and runs the hook.
-GWI_APART static gw_status rewrite_and_write(gw_encoder *encoder, const gwi_draft *given, gw_writer *out, gw_error *error)
+GWI_APART static gw_status rewrite_and_write(gw_encoder *encoder, const gwi_draft *given, gw_writer *out,
+                                             gw_error *error)
 {
     gw_status status = encoder->codec.is_started ? GW_OK : start(encoder, error);
     if (status)
@@ -477,7 +478,7 @@ gw_status gwi_encoder_deflate(gw_encoder *encoder, gwi_draft *packet, gw_error *
 }
 
 gw_status gwi_encoder_write(gw_encoder *encoder, const gwi_draft *packet, uint64_t unix_ms, gw_writer *out,
-                                  gw_error *error)
+                            gw_error *error)
 {
     encoder->unix_ms = GWI_MAX(encoder->unix_ms, unix_ms);
     if (GWI_UNLIKELY(!encoder->codec.is_started || encoder->rewrites))

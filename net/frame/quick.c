@@ -171,9 +171,12 @@ static gwi_place place_of(const gwi_format *format, size_t index)
 
 static gwi_spot spot_of(const gwi_format *format, const gwi_field *field)
 {
-    return (gwi_spot){field->mask, place_of(format, (size_t)(field - format->fields)),
+    return (gwi_spot){field->mask,
+                      place_of(format, (size_t)(field - format->fields)),
                       (uint8_t)(field->shift + (field->big_endian ? 8 * (LOAD_SIZE - field->width) : 0)),
-                      field->big_endian, field->type == GWI_VARINT, field->bits > 0};
+                      field->big_endian,
+                      field->type == GWI_VARINT,
+                      field->bits > 0};
 }
 
 static bool require_bits(gwi_format *format, const gwi_field *field, uint64_t mask, uint64_t value)

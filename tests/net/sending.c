@@ -77,6 +77,18 @@ CLIENT_TEST(a_full_send_queue_refuses_and_later_says_it_is_writable)
     assert_int_equal(gw_client_get_stats(f->client).packets_sent, accepted);
 }
 
+CLIENT_TEST(the_end_of_a_bulk_upload_goes_out_with_no_further_call)
+{
+    static const char body[100];
+    start_with_server(f, (gw_client_desc){0}, (gw_server_desc){.script = "on 2 echo"});
+    uint64_t sent = 0;
+    for (uint64_t length = 1; length <= 10; length++) {
+        for (uint64_t until = gw_clock_ns() + length * GWI_MS; gw_clock_ns() < until;)
+            sent += gw_client_send(f->client, 1, body, sizeof body) == GW_OK;
+        IDLE_UNTIL(f, gw_server_get_stats(f->server).packets_received == sent);
+    }
+}
+
 CLIENT_TEST(the_largest_packet_fits_empty_queues_of_any_size)
 {
     size_t size = 16 << 20;
@@ -214,6 +226,7 @@ int main(void)
         IN_BOTH_MODES(threads_send_at_once_and_each_keeps_its_order),
         IN_BOTH_MODES(packets_sent_while_connecting_go_first_and_none_before_that),
         IN_BOTH_MODES(a_full_send_queue_refuses_and_later_says_it_is_writable),
+        IN_BOTH_MODES(the_end_of_a_bulk_upload_goes_out_with_no_further_call),
         IN_BOTH_MODES(the_largest_packet_fits_empty_queues_of_any_size),
         IN_BOTH_MODES(ten_megabytes_against_a_small_unpolled_queue_all_arrive),
         IN_BOTH_MODES(what_does_not_fit_its_field_is_refused_and_the_connection_stays),
