@@ -4,11 +4,12 @@ import re
 import sys
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
+TUTORIAL = SOURCE / "docs/tutorial.md"
 
 
 def fragments(language):
-    """Yields the page, the first line's number and the code of each."""
-    for page in [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]:
+    """Yields the page, the first line's number and the code of each. tutorial.py builds the tutorial's."""
+    for page in [SOURCE / "README.md", *sorted({*SOURCE.glob("docs/*.md")} - {TUTORIAL})]:
         text = page.read_text()
         for found in re.finditer(rf"^```{language.replace('-', ' ')}\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
             yield page, text.count("\n", 0, found.start(1)) + 1, found[1]
