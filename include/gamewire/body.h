@@ -12,9 +12,9 @@ extern "C" {
 
 typedef struct gw_reader {
     const uint8_t *next;
-    size_t left;
-    gw_status status; /**< GW_ERROR_TRUNCATED after a read past the end, which gives 0 or empty text */
-    bool fields_ended;
+    size_t left;       /**< the bytes that have not been read */
+    gw_status status;  /**< GW_ERROR_TRUNCATED after a read past the end, which gives 0 or empty text */
+    bool fields_ended; /**< whether gw_read_field has given the last field */
 } gw_reader;
 
 typedef struct gw_writer {
@@ -149,8 +149,8 @@ GW_API void gw_write_varint(gw_writer *writer, uint64_t value);
 GW_API int64_t gw_read_zigzag(gw_reader *reader);
 GW_API void gw_write_zigzag(gw_writer *writer, int64_t value);
 
-/** Text lies inside the reader's bytes. This reads `size` of them, for any length prefix: gw_read_text(&reader,
- * gw_read_u16le(&reader)). */
+/** Reads `size` bytes as text, for any length prefix: gw_read_text(&reader, gw_read_u16le(&reader)). This and the other
+ *  calls that read text give a pointer into the reader's bytes, and copy nothing. */
 GW_API gw_text gw_read_text(gw_reader *reader, uint64_t size);
 /** Text after a varint length, as in protobuf, Minecraft and C#'s BinaryWriter. */
 GW_API gw_text gw_read_string(gw_reader *reader);
@@ -161,7 +161,7 @@ GW_API void gw_write_cstring(gw_writer *writer, const char *text);
 /** Copies text and a NUL. If they do not fit, the buffer holds "" and the result is GW_ERROR_TOO_LARGE. */
 GW_API gw_status gw_text_copy(gw_text text, char *buffer, size_t capacity);
 
-/** The next field of a body such as "7:name:". That one has three; `fields_ended` is set after the last. */
+/** The next field of a body such as "7:name:". Empty fields are kept, so that one has three. */
 GW_API gw_text gw_read_field(gw_reader *reader);
 /** A field that is not a decimal integer of 64 bits is GW_ERROR_SYNTAX. */
 GW_API int64_t gw_read_field_int(gw_reader *reader);

@@ -39,11 +39,19 @@ struct gw_message_type {
     void (*call_reply)(gw_reply_handler *handler, gw_client *client, const gw_reply *reply, void *user);
 };
 
-/** As gw_client_on, for the type's command; gw_client_off removes it. A body that does not parse gives
- *  GW_CLIENT_BAD_MESSAGE in place of the call. */
+/** As gw_client_on, for the type's command, and on the game thread only; gw_client_off removes it. A body that does not
+ *  parse, or whose message would take more than `max_message_bytes`, gives GW_CLIENT_BAD_MESSAGE in place of the call.
+ *  In a replay, a blanked protobuf body gives an empty message, or is a bad one if it has `required` fields.
+ *
+ *  libprotobuf takes strings and unknown fields from the heap. They count toward `max_message_bytes` and the receive
+ *  queue, but only after the parse. So for the length of one parse, a hostile body can take about 30 times its size,
+ *  which `max_body_bytes` bounds, or reserve 50 MB. If the heap refuses, the body counts as bad, but a build without
+ *  exceptions ends there. The I/O side measures each such message, which a threadless client pays for in its poll. A
+ *  schema with LITE_RUNTIME is not measured, and counts as its body's size. */
 GW_API gw_status gw_client_on_message(gw_client *client, const gw_message_type *type, gw_message_handler *handler,
                                       void *user);
-/** As gw_client_send. For a request, set `type`, `value` and `reply_type` in gw_request_desc. */
+/** As gw_client_send, from any thread. The message is written during the call, so it can be reused at once. For a
+ *  request, set `type`, `value` and `reply_type` in gw_request_desc. */
 GW_API gw_status gw_client_send_message(gw_client *client, const gw_message_type *type, const void *message,
                                         gw_error *error);
 /** Writes the message into a new pooled body, for a gw_outgoing: gw_client_send_login, gw_client_send_latest and header
@@ -58,11 +66,13 @@ typedef struct gw_message {
     const gw_packet *packet;
 } gw_message;
 
-/** In the handler of a message or of a typed reply: that message, with its packet. Otherwise NULL. */
+/** In the handler of a message or of a typed reply, gives that message with its packet, until the handler returns.
+ *  Elsewhere it gives NULL. */
 GW_API const gw_message *gw_client_current_message(const gw_client *client);
-/** In such a handler, makes a copy of that message which may outlive the client; or gives NULL. */
+/** In such a handler, makes a copy of that message which may outlive the client; or gives NULL. The caller owns it. */
 GW_API const gw_message *gw_client_retain_message(gw_client *client);
-/** The same for any packet and type, such as the error with which a server answered a request. */
+/** Parses any packet as any type, such as the error with which a server answered a request; or gives NULL. The caller
+ *  owns the result, which may outlive the client. */
 GW_API const gw_message *gw_client_parse(gw_client *client, const gw_message_type *type, const gw_packet *packet,
                                          gw_error *error);
 /** Ends what either of those gave. Any thread may call this. Takes NULL. */

@@ -1,5 +1,13 @@
 /** The codec for protobuf-c, and the typed calls that `gamewire messages gen --lang c` makes for each message. Include
- *  the generated header, which includes this. docs/messages.md shows its use. */
+ *  the generated header, which includes this. docs/messages.md shows its use.
+ *
+ *  The calls are macros, so that another type does not compile; put parentheses around a message that is a compound
+ *  literal. With `package rpg;`, protobuf-c calls a type Rpg__Chat and its initialiser RPG__CHAT__INIT. Its `c_package`
+ *  option is not supported here. Version 1.4 takes neither proto3's `optional` nor groups, and does not check that
+ *  strings are UTF-8.
+ *
+ *  A body is bad if it lacks a `required` field, or nests deeper than GW_PROTOBUF_C_MAX_DEPTH. Strings and unknown
+ *  fields count toward `max_message_bytes` and the receive queue. */
 #ifndef GAMEWIRE_PROTOBUF_C_H
 #define GAMEWIRE_PROTOBUF_C_H
 
@@ -151,7 +159,8 @@ static inline gw_status gwi_protobuf_c_request(gw_client *client, const gw_messa
                                       error);                                                                          \
     }
 
-/** Parses a packet's whole envelope, or gives NULL. End `*kept` with gw_message_release. */
+/** Parses a packet again, as its whole envelope, or gives NULL. It is valid until `*kept` is given to
+ *  gw_message_release. */
 #define GW_PROTOBUF_C_ENVELOPE(function, type, Envelope)                                                        \
     static inline const Envelope *function(gw_client *client, const gw_packet *packet, const gw_message **kept) \
     {                                                                                                           \

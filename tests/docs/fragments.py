@@ -41,6 +41,12 @@ class Fragments(unittest.TestCase):
             count += 1
         self.assertGreater(count, 30)
 
+    def test_the_cpp_page_compiles(self):
+        [code] = [code for page, _, code in fragments("cpp") if page.name == "cpp.md"]
+        headers = "#include <cstdio>\n#include <gamewire/net.h>\n#include <memory>\n"
+        subprocess.run(["g++", "-std=c++17", "-fsyntax-only", "-Werror", f"-I{SOURCE}/include", "-xc++", "-"],
+                       input=f"{headers}void fragment(gw_error error) {{\n{code}}}\n", text=True, check=True)
+
 
 if __name__ == "__main__":
     unittest.main()
