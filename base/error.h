@@ -22,4 +22,11 @@ GWI_PRINTF(3, 4) void gwi_log(const gw_log *log, gw_log_level level, const char 
 // Copies a caller's descriptor, which an older or newer header may have made, and zeroes what it lacks.
 gw_status gwi_desc_copy(void *ours, size_t our_size, const void *theirs, size_t their_size, gw_error *error);
 
+// For a hot call: the caller's own struct if it has our size, or else that copy. NULL means GW_ERROR_UNSUPPORTED.
+static inline const void *gwi_desc_view(void *ours, size_t our_size, const void *theirs, size_t their_size,
+                                        gw_error *error)
+{
+    return their_size == our_size ? theirs : gwi_desc_copy(ours, our_size, theirs, their_size, error) ? NULL : ours;
+}
+
 #endif

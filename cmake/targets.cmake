@@ -1,5 +1,8 @@
 # What every target of the project has in common.
 
+# In the names of shared libraries. It changes only when programs must be compiled again.
+set(gamewire_abi 0.2)
+
 # What an installed binary calls its own folder.
 set(gamewire_origin $ORIGIN)
 if(APPLE)
@@ -45,7 +48,7 @@ function(gamewire_library name)
     gamewire_library_defaults(${target})
     target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${gamewire_SOURCE_DIR}/include>)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} OUTPUT_NAME gamewire-${name}
-        VERSION ${gamewire_VERSION} SOVERSION ${gamewire_VERSION_MAJOR} INSTALL_RPATH ${gamewire_origin})
+        VERSION ${gamewire_VERSION} SOVERSION ${gamewire_abi} INSTALL_RPATH ${gamewire_origin})
     # The one-file native library is a DLL made of the static libraries' objects.
     if(WIN32 AND (BUILD_SHARED_LIBS OR GAMEWIRE_BUILD_NATIVE))
         target_compile_definitions(${target} PRIVATE GAMEWIRE_EXPORTS)

@@ -145,8 +145,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } parts[] = {
-        {"net", run_net},       {"pool", run_pool},   {"config", run_config},     {"assets", run_assets},
-        {"events", run_events}, {"paths", run_paths}, {"settings", run_settings},
+        {"net", run_net},       {"frames", run_frames}, {"pool", run_pool},   {"config", run_config},
+        {"assets", run_assets}, {"events", run_events}, {"paths", run_paths}, {"settings", run_settings},
 #ifdef HAS_AUDIO
         {"audio", run_audio},
 #endif

@@ -13,13 +13,14 @@ enum {
 
 static const char compressed[] = "length:u32le command:u16le compressed:u8 body";
 static size_t owed; // packets, replies and events
-static bool is_closed;
+static bool is_closed, is_preparing;
 
 static void on_event(gw_client *client, const gw_client_event *event, void *user)
 {
     (void)client, (void)user;
     is_closed = event->type == GW_CLIENT_CLOSED;
-    if (event->type == GW_CLIENT_CONNECTED || is_closed)
+    is_preparing = event->type == GW_CLIENT_PREPARE;
+    if (event->type == GW_CLIENT_CONNECTED || is_preparing || is_closed)
         owed = 0;
 }
 
@@ -31,13 +32,30 @@ static void on_packet(gw_client *client, const gw_packet *packet, void *user)
 
 static void on_message(gw_client *client, const void *message, void *user)
 {
-    (void)client, (void)message, (void)user;
+    (void)message, (void)user;
+    const gw_message *current, *kept;
+    const gw_packet *retained;
+    gw_field length;
+    TIME(CHECK(current = gw_client_current_message(client)));
+    uint64_t copy = copy_ns(current->packet->size);
+    TIME(gw_packet_field(current->packet, "length", &length));
+    TIME_BEYOND(copy, CHECK(retained = gw_client_retain(client, current->packet)));
+    TIME(gw_packet_release(retained));
+    TIME_BEYOND(copy, CHECK(kept = gw_client_retain_message(client)));
+    TIME(gw_message_release(kept));
+    TIME_BEYOND(copy, CHECK(kept = gw_client_parse(client, current->type, current->packet, &failure)));
+    gw_message_release(kept);
+    TIME(gw_client_has_time(client));
+    TIME(gw_client_end_poll(client));
     owed--;
 }
 
 static void on_reply(gw_client *client, const gw_reply *reply, void *user)
 {
-    (void)client, (void)reply, (void)user;
+    (void)client, (void)user;
+    static gw_server_clock clock;
+    TIME(gw_server_clock_add(&clock, reply, 1));
+    TIME(gw_server_clock_ms(&clock, reply->arrived_ns));
     owed--;
 }
 
@@ -111,6 +129,11 @@ static void send_bursts(gw_client *client, uint32_t count)
 
 static void control(gw_client *client)
 {
+    const char *const headers[] = {"Authorization: Bearer x", NULL};
+    TIME(CHECK(!gw_client_set_headers(client, headers, &failure)));
+    TIME(gw_client_set_field(client, &(gw_field){"text"}, NULL));
+    TIME(CHECK(!gw_client_set_network(client, &(gw_network_desc){.delay_ms = 1}, &failure)));
+    TIME(gw_client_step_replay(client));
     TIME(gw_client_get_stats(client));
     TIME(gw_client_get_command_stats(client, RAW));
     TIME(CHECK(gw_client_is_connected(client)));
@@ -123,6 +146,7 @@ static void control(gw_client *client)
     TIME(gw_client_suspend(client));
     TIME(gw_client_resume(client));
     TIME(gw_client_network_changed(client));
+    TIME(gw_client_half_close(client));
     TIME(gw_client_close(client));
     await(client, 1);
 }
@@ -170,9 +194,59 @@ static void connect_with_tls(void)
     gw_server_destroy(server);
 }
 
+static void await_in_loop(gw_loop *loop)
+{
+    for (owed = 1; owed;) {
+        CHECK(gw_loop_wait(loop, 20000));
+        TIME_BUDGETED(gw_loop_poll(loop, BUDGET_US));
+    }
+}
+
+static void resume_on_a_shared_loop(void)
+{
+    set_scene("resuming on a shared loop");
+    gw_server *server = gw_server_create(NULL, &failure);
+    gw_loop *loop = gw_loop_create(NULL, &failure);
+    gw_client_desc desc = {NULL,
+                           on_event,
+                           .loop = loop,
+                           .has_login = true,
+                           .reconnect = true,
+                           .reconnect_delay_ms = 1,
+                           .prepares_retries = true};
+    gw_client *client = gw_client_create(&desc, &failure);
+    CHECK(server && loop && client && !gw_client_connect(client, gw_server_url(server), &failure));
+    await_in_loop(loop);
+    TIME(gw_client_on_batch(client, NULL, NULL));
+    TIME(CHECK(!gw_client_set_fallbacks(client, (const char *[]){gw_server_url(server), NULL}, &failure)));
+    TIME(gw_client_simulate_disconnect(client));
+    for (int retry = 0; retry < 2; retry++) {
+        do
+            await_in_loop(loop);
+        while (!is_preparing);
+        if (retry)
+            TIME(CHECK(!gw_client_dial(client, NULL, &failure)));
+        else
+            TIME(CHECK(!gw_client_skip_retry(client, NULL)));
+    }
+    await_in_loop(loop);
+    gw_layout *keyed;
+    gw_cipher_key key = {filler, 16};
+    gw_layout_desc cipher = {"length:u32be body cipher=aes-gcm(body)", .send_cipher = key, .receive_cipher = key};
+    TIME(CHECK(keyed = gw_layout_create(&cipher, &failure)));
+    TIME(CHECK(!gw_client_set_layout(client, keyed, &failure)));
+    TIME(gw_layout_release(keyed));
+    TIME(CHECK(!gw_client_finish_resumed_login(client)));
+    TIME(CHECK(!gw_client_close_with(client, 4000, "done")));
+    gw_client_destroy(client);
+    gw_loop_destroy(loop);
+    gw_server_destroy(server);
+}
+
 void run_net(void)
 {
     connect_with_tls();
+    resume_on_a_shared_loop();
     play("32 B, bursts of 20", (gw_server_desc){0}, 32, 20);
     play("32 B, bursts of 10,000", (gw_server_desc){0}, 32, 10000);
     play("1 MiB", (gw_server_desc){0}, 1 << 20, 0);

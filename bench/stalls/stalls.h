@@ -46,6 +46,7 @@ void run_assets(void);
 void run_audio(void);
 void run_config(void);
 void run_events(void);
+void run_frames(void);
 void run_net(void);
 void run_paths(void);
 void run_pool(void);

@@ -186,9 +186,14 @@ typedef struct gw_codec_desc {
 #define gw_encoder_create(...) gw_encoder_create_sized(sizeof(gw_codec_desc), __VA_ARGS__)
 GW_API gw_encoder *gw_encoder_create_sized(size_t desc_size, const gw_codec_desc *desc, gw_error *error);
 GW_API void gw_encoder_destroy(gw_encoder *encoder);
+GW_API gw_status gw_encoder_write_sized(size_t packet_size, gw_encoder *encoder, const gw_outgoing *packet,
+                                        uint64_t unix_ms, gw_writer *out, gw_error *error);
 /** Appends one frame to `out`, or fails and appends nothing. `unix_ms` is for `seconds` and `milliseconds`. */
-GW_API gw_status gw_encoder_write(gw_encoder *encoder, const gw_outgoing *packet, uint64_t unix_ms, gw_writer *out,
-                                  gw_error *error);
+static inline gw_status gw_encoder_write(gw_encoder *encoder, const gw_outgoing *packet, uint64_t unix_ms,
+                                         gw_writer *out, gw_error *error)
+{
+    return gw_encoder_write_sized(sizeof(gw_outgoing), encoder, packet, unix_ms, out, error);
+}
 /** Sets one of the game's own fields for every later frame. */
 GW_API gw_status gw_encoder_set_field(gw_encoder *encoder, const gw_field *field, gw_error *error);
 /** From the next frame on. The counter goes on, and fields of the same name and type keep their values. */
@@ -217,11 +222,16 @@ typedef struct gw_scan {
     size_t needed;      /**< out: the size of the unfinished frame after them, or 0 if that is not known */
 } gw_scan;
 
+GW_API gw_status gw_decoder_scan_sized(size_t scan_size, gw_decoder *decoder, void *bytes, size_t size, gw_scan *scan,
+                                       gw_error *error);
 /** The fast way, in place of feeding: decodes many frames where they lie in the caller's buffer, which `xor` and
  *  ciphers change. Call it again from `used` until `count` is 0, and keep the rest, as it then is, for when more has
  *  come. Packets are valid until the next call. While the layout may change between two frames, give a `capacity` of
  *  1. */
-GW_API gw_status gw_decoder_scan(gw_decoder *decoder, void *bytes, size_t size, gw_scan *scan, gw_error *error);
+static inline gw_status gw_decoder_scan(gw_decoder *decoder, void *bytes, size_t size, gw_scan *scan, gw_error *error)
+{
+    return gw_decoder_scan_sized(sizeof(gw_scan), decoder, bytes, size, scan, error);
+}
 /** Instead of feeding, decodes bytes that are known to be exactly one frame. The layout needs no `length`. */
 GW_API gw_status gw_decoder_message(gw_decoder *decoder, void *bytes, size_t size, gw_packet *packet, gw_error *error);
 

@@ -37,6 +37,7 @@ struct gw_message_type {
      *  NULL: handlers are called as they are */
     void (*call)(gw_message_handler *handler, gw_client *client, const void *message, void *user);
     void (*call_reply)(gw_reply_handler *handler, gw_client *client, const gw_reply *reply, void *user);
+    uint64_t reserved[4]; /**< Leave these 0. */
 };
 
 /** As gw_client_on, for the type's command, and on the game thread only; gw_client_off removes it. A body that does not

@@ -143,7 +143,6 @@ typedef struct gw_client_desc {
     const uint32_t *blanked_commands; /**< Their bodies are recorded as zeros, in both directions. Copied. */
     size_t blanked_command_count;
 
-    uint32_t reserved; /**< Never read: older 32-bit programs have padding here. */
     /** Offer permessage-deflate, which a browser decides by itself. Any window size is accepted, with or without
      *  context takeover. Messages under 32 bytes go as they are, and the statistics count uncompressed bytes. */
     bool websocket_deflate;
@@ -241,10 +240,18 @@ GW_API bool gw_net_wait_for_lookups(uint32_t timeout_ms);
  *  attempt, or that it is closing or lost. GW_ERROR_TOO_LARGE means that the command or the body does not fit; a body
  *  that will be deflated is judged later, by GW_CLIENT_SEND_FAILED.
  *
+ *  It goes out at once, except in a bulk upload: while the game sends 8 KiB a millisecond and the server is silent,
+ *  packets are gathered for about a millisecond. A request never waits for that.
+ *
  *  A packet counts as sent once the system has all its bytes, which does not prove that the server read it. */
 GW_API gw_status gw_client_send(gw_client *client, uint32_t command, const void *body, size_t size);
+GW_API gw_status gw_client_send_packet_sized(size_t packet_size, gw_client *client, const gw_outgoing *packet,
+                                             gw_error *error);
 /** The same, with values for the layout's other fields, and with a message on failure. */
-GW_API gw_status gw_client_send_packet(gw_client *client, const gw_outgoing *packet, gw_error *error);
+static inline gw_status gw_client_send_packet(gw_client *client, const gw_outgoing *packet, gw_error *error)
+{
+    return gw_client_send_packet_sized(sizeof(gw_outgoing), client, packet, error);
+}
 /** An empty pooled body to write into. End it with gw_client_send_writer or gw_writer_release, and
  *  do not write to it once the client is destroyed. */
 GW_API gw_writer gw_client_writer(gw_client *client);
@@ -255,18 +262,32 @@ GW_API gw_status gw_client_send_writer(gw_client *client, uint32_t command, gw_w
  *  before the next packet takes no more room in the queue. */
 GW_API gw_status gw_client_set_field(gw_client *client, const gw_field *field, gw_error *error);
 
+GW_API gw_status gw_client_send_latest_sized(size_t packet_size, gw_client *client, uint64_t key,
+                                             const gw_outgoing *packet, gw_error *error);
 /** Like gw_client_send_packet, but an unsent packet with the same `key` is dropped, and this one takes its place in the
  *  queue. Other sends are never replaced. From its first use the client keeps the system's send buffer short, so that
  *  stale packets wait where they can still be replaced. */
-GW_API gw_status gw_client_send_latest(gw_client *client, uint64_t key, const gw_outgoing *packet, gw_error *error);
+static inline gw_status gw_client_send_latest(gw_client *client, uint64_t key, const gw_outgoing *packet,
+                                              gw_error *error)
+{
+    return gw_client_send_latest_sized(sizeof(gw_outgoing), client, key, packet, error);
+}
+GW_API gw_status gw_client_send_login_sized(size_t packet_size, gw_client *client, const gw_outgoing *packet,
+                                            gw_error *error);
 /** Like gw_client_send_packet, but during the login step it goes ahead of the packets that wait for the login. */
-GW_API gw_status gw_client_send_login(gw_client *client, const gw_outgoing *packet, gw_error *error);
-/** Ends the login step of the connection whose connected event was the last. For the game thread only. */
+static inline gw_status gw_client_send_login(gw_client *client, const gw_outgoing *packet, gw_error *error)
+{
+    return gw_client_send_login_sized(sizeof(gw_outgoing), client, packet, error);
+}
+
+/* ---- The end of the login step, for the game thread ---- */
+
+/** Ends the login step of the connection whose connected event was the last. */
 GW_API void gw_client_finish_login(gw_client *client);
 /** The same, when the server has taken up the old session: requests with `resend` go again, ahead of other packets. */
 GW_API gw_status gw_client_finish_resumed_login(gw_client *client);
 
-/* ---- Requests. Any thread may call these too. ---- */
+/* ---- Requests. Any thread may call these. ---- */
 
 typedef struct gw_reply {
     /** GW_OK, or why there is no reply: GW_ERROR_TIMEOUT; GW_ERROR_CANCELLED, also if it was superseded;
@@ -356,9 +377,8 @@ typedef struct gw_heartbeat_desc {
     uint64_t server_command; /**< What the server's heartbeats have. 0: the same command */
     const void *server_body; /**< What their bodies start with. Copied. NULL: anything; with no command field, `body` */
     size_t server_size;
-    bool answer;         /**< The server sends first, and we send one for each of its own. */
-    bool echo;           /**< With `answer`: send its body back, in place of `body`. */
-    uint8_t reserved[6]; /**< Never read: older programs have padding here. */
+    bool answer; /**< The server sends first, and we send one for each of its own. */
+    bool echo;   /**< Answer, and with the server's own body in place of `body`. */
     /** Send WebSocket pings in place of packets, with a `body` of up to 125 bytes. They go out also during a login, at
      *  a barrier and while heartbeats are held. Other transports and the browser give GW_ERROR_UNSUPPORTED, here or
      *  from gw_client_connect. */
@@ -389,15 +409,16 @@ GW_API void gw_client_resume(gw_client *client);
 GW_API void gw_client_network_changed(gw_client *client);
 
 /** An estimate of the server's clock, from the quickest of the last eight timed replies. It takes up a correction by
- *  running a tenth fast or slow, so it does not turn back as long as each reply is added within 5 s of its arrival. It
- *  jumps only when a reply disagrees with it by more than both round trips, as after the device has slept. Start it
- *  zeroed, and use it from one thread at a time. The fields are private. */
+ *  running a tenth fast or slow, so it does not turn back. It jumps only when a reply disagrees with it by more than
+ * both round trips, as after the device has slept. Start it zeroed, and use it from one thread at a time. The fields
+ * are private. */
 typedef struct gw_server_clock {
     size_t count;
     int64_t offsets_us[8];
     uint32_t round_trips_us[8];
     int64_t slew_from_us;
     uint64_t slew_began_us;
+    uint64_t reserved[8];
 } gw_server_clock;
 
 /** Adds the time that a successful reply carried. */
@@ -566,8 +587,15 @@ static inline gw_client_stats gw_client_get_stats(gw_client *client)
     gw_client_get_stats_sized(sizeof stats, client, &stats);
     return stats;
 }
+GW_API void gw_client_get_command_stats_sized(size_t stats_size, gw_client *client, uint32_t command,
+                                              gw_command_stats *stats);
 /** Gives zeros for a command that was never seen. The client counts up to 65,536 commands. */
-GW_API gw_command_stats gw_client_get_command_stats(gw_client *client, uint32_t command);
+static inline gw_command_stats gw_client_get_command_stats(gw_client *client, uint32_t command)
+{
+    gw_command_stats stats;
+    gw_client_get_command_stats_sized(sizeof stats, client, command, &stats);
+    return stats;
+}
 /** Writes up to `capacity` of the commands sent or received so far, in no order, and returns how many there are. */
 GW_API size_t gw_client_list_commands(gw_client *client, uint32_t *commands, size_t capacity);
 

@@ -43,9 +43,19 @@ GW_API gw_server *gw_server_create_sized(size_t desc_size, const gw_server_desc 
 GW_API void gw_server_destroy(gw_server *server);
 /** What to give gw_client_connect, with the real port. It lives as long as the server. Any thread may call these. */
 GW_API const char *gw_server_url(const gw_server *server);
-GW_API gw_server_stats gw_server_get_stats(const gw_server *server);
+GW_API void gw_server_get_stats_sized(size_t stats_size, const gw_server *server, gw_server_stats *stats);
+static inline gw_server_stats gw_server_get_stats(const gw_server *of)
+{
+    gw_server_stats stats;
+    gw_server_get_stats_sized(sizeof stats, of, &stats);
+    return stats;
+}
 
-GW_API gw_status gw_peer_send(gw_peer *peer, const gw_outgoing *packet, gw_error *error);
+GW_API gw_status gw_peer_send_sized(size_t packet_size, gw_peer *peer, const gw_outgoing *packet, gw_error *error);
+static inline gw_status gw_peer_send(gw_peer *to, const gw_outgoing *packet, gw_error *error)
+{
+    return gw_peer_send_sized(sizeof(gw_outgoing), to, packet, error);
+}
 /** From the next frame on, in both directions. */
 GW_API void gw_peer_set_layout(gw_peer *peer, gw_layout *layout);
 

@@ -208,19 +208,27 @@ gw_status gw_client_send(gw_client *client, uint32_t command, const void *body, 
     return send(client, (sending){&(gw_outgoing){command, body, size}}, NULL, NULL);
 }
 
-gw_status gw_client_send_packet(gw_client *client, const gw_outgoing *packet, gw_error *error)
+static gw_status send_sized(size_t packet_size, gw_client *client, sending how, gw_error *error)
 {
-    return send_as(client, (sending){packet}, NULL, error);
+    gw_outgoing copy;
+    how.packet = gwi_desc_view(&copy, sizeof copy, how.packet, packet_size, error);
+    return how.packet ? send_as(client, how, NULL, error) : GW_ERROR_UNSUPPORTED;
 }
 
-gw_status gw_client_send_latest(gw_client *client, uint64_t key, const gw_outgoing *packet, gw_error *error)
+gw_status gw_client_send_packet_sized(size_t packet_size, gw_client *client, const gw_outgoing *packet, gw_error *error)
 {
-    return send_as(client, (sending){packet, .latest_key = &key}, NULL, error);
+    return send_sized(packet_size, client, (sending){packet}, error);
 }
 
-gw_status gw_client_send_login(gw_client *client, const gw_outgoing *packet, gw_error *error)
+gw_status gw_client_send_latest_sized(size_t packet_size, gw_client *client, uint64_t key, const gw_outgoing *packet,
+                                      gw_error *error)
 {
-    return send_as(client, (sending){packet, .login = true}, NULL, error);
+    return send_sized(packet_size, client, (sending){packet, .latest_key = &key}, error);
+}
+
+gw_status gw_client_send_login_sized(size_t packet_size, gw_client *client, const gw_outgoing *packet, gw_error *error)
+{
+    return send_sized(packet_size, client, (sending){packet, .login = true}, error);
 }
 
 gw_writer gw_client_writer(gw_client *client)

@@ -2,9 +2,8 @@
 #include <gamewire/net.h>
 
 enum {
-    SLEW_RATIO = 10,         // a correction takes this many times its size
-    RESOLUTION_US = 1000,    // of the server's readings
-    LATEST_ADD_US = 5000000, // after a reply's arrival
+    SLEW_RATIO = 10,      // a correction takes this many times its size
+    RESOLUTION_US = 1000, // of the server's readings
 };
 
 static size_t quickest_sample(const gw_server_clock *clock)
@@ -41,10 +40,9 @@ void gw_server_clock_add(gw_server_clock *clock, const gw_reply *reply, uint64_t
     if (distance(offset, clock->offsets_us[best]) > round_trip + clock->round_trips_us[best] + RESOLUTION_US)
         clock->count = 0; // one of the two clocks has jumped
 
-    // The game may have read the clock since the reply arrived, so the slew begins now. A reply that is not of the
-    // present, such as one that a test made up, goes by its own time.
-    uint64_t arrived = reply->arrived_ns / 1000, waited = gw_clock_ns() / 1000 - arrived;
-    uint64_t now = waited <= LATEST_ADD_US ? arrived + waited : arrived;
+    // The game may have read the clock since the reply arrived, so the slew begins now. One that a test made up
+    // has no handle, and goes by its own time.
+    uint64_t now = (reply->handle ? gw_clock_ns() : reply->arrived_ns) / 1000;
     clock->slew_from_us = clock->count ? (int64_t)offset_at(clock, now) : offset;
     clock->slew_began_us = now;
 

@@ -182,8 +182,7 @@ gw_status gw_client_set_heartbeat_sized(size_t desc_size, gw_client *client, con
     if (GWI_MAX(wanted.size, wanted.server_size) > HEARTBEAT_BODY_LIMIT || (wanted.size && !wanted.body) ||
         (wanted.server_size && !wanted.server_body))
         return GWI_FAIL(error, GW_ERROR_ARGUMENT, "a heartbeat's body is NULL, or over %d bytes", HEARTBEAT_BODY_LIMIT);
-    if (wanted.echo && !wanted.answer)
-        return GWI_FAIL(error, GW_ERROR_ARGUMENT, "echo is for answering the server's heartbeats; set answer too");
+    wanted.answer |= wanted.echo;
     if (wanted.websocket_ping && (status = check_ping(client, &wanted, error)))
         return status;
     gw_heartbeat_desc *copy = desc ? copy_heartbeat(client->loop->blocks, wanted) : NULL;

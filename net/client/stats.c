@@ -20,17 +20,17 @@ void gw_client_get_stats_sized(size_t stats_size, gw_client *client, gw_client_s
     stats.blocks = gw_buffer_pool_get_stats(client->loop->blocks);
     stats.in_packets = gw_buffer_pool_get_stats(client->loop->in_packets);
     stats.out_packets = gw_buffer_pool_get_stats(client->loop->out_packets);
-    memcpy(memset(out, 0, stats_size), &stats, GWI_MIN(stats_size, sizeof stats));
+    gwi_desc_copy(out, stats_size, &stats, sizeof stats, NULL);
 }
 
-gw_command_stats gw_client_get_command_stats(gw_client *client, uint32_t command)
+void gw_client_get_command_stats_sized(size_t stats_size, gw_client *client, uint32_t command, gw_command_stats *out)
 {
     const gwi_route *route = gwi_map_find(&client->routes, command);
     const gwi_sent_count *sent = gwi_map_find(&gwi_client_lock(client)->sent_counts, command);
     gw_command_stats stats = {sent ? sent->packets : 0, sent ? sent->bytes : 0, route ? route->packets : 0,
                               route ? route->bytes : 0};
     gwi_client_unlock(client, false);
-    return stats;
+    gwi_desc_copy(out, stats_size, &stats, sizeof stats, NULL);
 }
 
 size_t gw_client_list_commands(gw_client *client, uint32_t *commands, size_t capacity)

@@ -555,6 +555,19 @@ static void compare_dial(gwi_replay *replay)
                replay->connection->backoff.retries);
 }
 
+// The game has closed the connection itself.
+static void compare_close(gwi_replay *replay)
+{
+    const gwi_moment *owed = find_expected(replay);
+    gwi_ending_note note;
+    find_ending(replay, &note);
+    if (owed < replay->end && owed->what != GWI_GAP)
+        REPORT(replay, owed->number, "the game closed before send %zu of this connection, which was %s",
+               replay->sends + 1, name_send(replay, owed->number).text);
+    else if (note.reason != GW_CLOSE_LOCAL && replay->next < replay->end - 1 && replay->end != replay->capture.end)
+        REPORT(replay, 0, "the game closed a connection that it kept in the recording, where another followed");
+}
+
 // An attempt that ends before it dials has played no further than to where the recorded one dialed.
 static void end_connection(gwi_replay *replay)
 {
@@ -567,6 +580,8 @@ static void end_connection(gwi_replay *replay)
     if (was_declined && dial < replay->end)
         REPORT(replay, 0, "the game %s attempt %u, which it dialed in the recording",
                status == GW_ERROR_CANCELLED ? "skipped" : "did not answer", connection->backoff.retries);
+    if (connection->closed.details.reason == GW_CLOSE_LOCAL && replay->opened && follows_game(replay))
+        compare_close(replay);
     if (replay->end == replay->capture.end)
         connection->closed.details.will_reconnect = false;
 }

@@ -321,7 +321,7 @@ GWI_INLINE bool is_ready(gw_decoder *decoder)
            (decoder->codec.is_started || !gwi_codec_start(&decoder->codec, &decoder->failure));
 }
 
-gw_status gw_decoder_scan(gw_decoder *decoder, void *bytes, size_t size, gw_scan *scan, gw_error *error)
+static gw_status scan_bytes(gw_decoder *decoder, void *bytes, size_t size, gw_scan *scan, gw_error *error)
 {
     const gwi_format *format = decoder->codec.format;
     scan->count = scan->used = scan->needed = 0;
@@ -336,6 +336,18 @@ gw_status gw_decoder_scan(gw_decoder *decoder, void *bytes, size_t size, gw_scan
     else
         scan_frames(decoder, bytes, size, scan);
     return result(decoder, error);
+}
+
+gw_status gw_decoder_scan_sized(size_t scan_size, gw_decoder *decoder, void *bytes, size_t size, gw_scan *scan,
+                                gw_error *error)
+{
+    if (scan_size == sizeof *scan)
+        return scan_bytes(decoder, bytes, size, scan, error);
+    gw_scan copy;
+    gw_status status = gwi_desc_copy(&copy, sizeof copy, scan, scan_size, error);
+    status = status ? status : scan_bytes(decoder, bytes, size, &copy, error);
+    memcpy(scan, &copy, GWI_MIN(scan_size, sizeof copy));
+    return status;
 }
 
 gw_status gw_decoder_message(gw_decoder *decoder, void *bytes, size_t size, gw_packet *packet, gw_error *error)

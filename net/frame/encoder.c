@@ -486,9 +486,12 @@ gw_status gwi_encoder_write(gw_encoder *encoder, const gwi_draft *packet, uint64
     return write_frame(encoder, packet, out, error);
 }
 
-GWI_APART static gw_status check_and_write(gw_encoder *encoder, const gw_outgoing *packet, uint64_t unix_ms,
-                                           gw_writer *out, gw_error *error)
+GWI_APART static gw_status check_and_write(size_t packet_size, gw_encoder *encoder, const gw_outgoing *packet,
+                                           uint64_t unix_ms, gw_writer *out, gw_error *error)
 {
+    gw_outgoing copy;
+    if (!(packet = gwi_desc_view(&copy, sizeof copy, packet, packet_size, error)))
+        return GW_ERROR_UNSUPPORTED;
     const gwi_format *format = encoder->codec.format;
     if (packet->size > encoder->codec.desc.max_body_bytes)
         return GWI_FAIL(error, GW_ERROR_TOO_LARGE, "a body of %zu bytes is over max_body_bytes, which is %zu",
@@ -507,16 +510,17 @@ GWI_APART static gw_status check_and_write(gw_encoder *encoder, const gw_outgoin
     return status;
 }
 
-gw_status gw_encoder_write(gw_encoder *encoder, const gw_outgoing *packet, uint64_t unix_ms, gw_writer *out,
-                           gw_error *error)
+gw_status gw_encoder_write_sized(size_t packet_size, gw_encoder *encoder, const gw_outgoing *packet, uint64_t unix_ms,
+                                 gw_writer *out, gw_error *error)
 {
     const gwi_format *format = encoder->codec.format;
     gwi_draft draft = {
         .body = packet->body, .size = packet->size, .request = packet->request, .command = packet->command};
-    bool is_ready = !packet->field_count && draft.size <= encoder->codec.desc.max_body_bytes &&
-                    gwi_format_surely_takes(format, &draft) && !gwi_format_deflates(format, draft.size);
+    bool is_ready = packet_size == sizeof *packet && !packet->field_count &&
+                    draft.size <= encoder->codec.desc.max_body_bytes && gwi_format_surely_takes(format, &draft) &&
+                    !gwi_format_deflates(format, draft.size);
     return is_ready ? gwi_encoder_write(encoder, &draft, unix_ms, out, error)
-                    : check_and_write(encoder, packet, unix_ms, out, error);
+                    : check_and_write(packet_size, encoder, packet, unix_ms, out, error);
 }
 
 gw_encoder *gw_encoder_create_sized(size_t desc_size, const gw_codec_desc *desc, gw_error *error)

@@ -402,6 +402,28 @@ TEST(a_threadless_game_that_sleeps_after_its_login_gets_the_reply_when_it_did)
     }
 }
 
+TEST(a_game_that_closes_before_a_recorded_send_is_reported)
+{
+    for (size_t closes_early = 0; closes_early < 2; closes_early++) {
+        if (closes_early)
+            wire_end(&g.link);
+        begin((gw_client_desc){0}, "first:1");
+        for (size_t is_replay = 0; is_replay < 2; is_replay++) {
+            if (is_replay)
+                replay((gw_client_desc){0}, URL);
+            run(2);
+            send_text(1, "look");
+            if (!is_replay || !closes_early)
+                send_text(2, "buy");
+            run(2);
+            gw_client_close(g.link.client);
+            run(4000);
+        }
+        assert_int_equal(g.differences, closes_early);
+    }
+    assert_non_null(strstr(g.story, "the game closed before send 2 of this connection, which was command 2"));
+}
+
 static void always_connect(game *self, const gw_client_event *event)
 {
     if (event->type == GW_CLIENT_CLOSED)
@@ -535,6 +557,7 @@ int main(void)
         GAME_TEST(a_connect_from_the_closed_handler_to_the_real_address_waits_as_it_did),
         GAME_TEST(a_hand_over_a_retry_after_prepared_retries_and_a_resend_replay_to_the_same_calls),
         GAME_TEST(a_threadless_game_that_sleeps_after_its_login_gets_the_reply_when_it_did),
+        GAME_TEST(a_game_that_closes_before_a_recorded_send_is_reported),
         GAME_TEST(a_game_that_always_connects_again_does_not_spin_when_the_capture_ends),
         GAME_TEST(the_error_of_a_wrong_frame_is_recorded_without_its_values_if_anything_is_blanked),
         GAME_TEST(a_send_with_another_value_in_a_field_is_reported_unless_that_was_blanked_or_its_command_varies),

@@ -228,6 +228,7 @@ TEST(the_servers_clock_is_taken_from_the_quickest_reply)
         play(&w, trips[i][1]);
         wire_deliver(&w.link, BYTES("\1\1"));
         play(&w, 5000);
+        last_reply.handle = 0; // its times are not on the real clock
         gw_server_clock_add(&clock, &last_reply, server_ms);
     }
     assert_int_equal(gw_server_clock_ms(&clock, w.link.now), w.link.now / GWI_MS + 1700000000000);

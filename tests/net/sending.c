@@ -171,6 +171,45 @@ CLIENT_TEST(the_games_fields_are_set_for_good_or_for_one_packet)
     peer_expect(f, BYTES("\4\0\7x\0\4\0\x08\0\0"));
 }
 
+CLIENT_TEST(structs_of_an_older_or_a_newer_header_are_taken_by_their_size)
+{
+    start(f, (gw_client_desc){0});
+    struct {
+        gw_outgoing packet;
+        uint64_t setting;
+    } newer = {{1, "a", 1, .field_count = 5}};
+    assert_ok(gw_client_send_packet_sized(offsetof(gw_outgoing, fields), f->client, &newer.packet, NULL));
+    newer.packet.field_count = 0;
+    assert_ok(gw_client_send_login_sized(sizeof newer, f->client, &newer.packet, NULL));
+    newer.setting = 1;
+    assert_status(gw_client_send_latest_sized(sizeof newer, f->client, 1, &newer.packet, NULL), GW_ERROR_UNSUPPORTED);
+    peer_expect(f, BYTES("\0\3\0\1a\0\3\0\1a"));
+    gw_command_stats older = {.bytes_sent = 99};
+    gw_client_get_command_stats_sized(offsetof(gw_command_stats, bytes_sent), f->client, 1, &older);
+    assert_int_equal(older.packets_sent, 2);
+    assert_int_equal(older.bytes_sent, 99);
+}
+
+TEST(a_codec_takes_the_structs_of_an_older_header)
+{
+    gw_codec_desc desc = {make_layout("leaf")};
+    gw_encoder *encoder = gw_encoder_create(&desc, NULL);
+    gw_decoder *decoder = gw_decoder_create(&desc, NULL);
+    uint8_t wire[16];
+    gw_writer out = gw_writer_of(wire, sizeof wire);
+    gw_outgoing sent = {7, "a", 1, .field_count = 5};
+    assert_ok(gw_encoder_write_sized(offsetof(gw_outgoing, fields), encoder, &sent, 0, &out, NULL));
+    gw_packet packet;
+    gw_scan scan = {&packet, 1, .needed = 99};
+    assert_ok(gw_decoder_scan_sized(offsetof(gw_scan, needed), decoder, wire, out.size, &scan, NULL));
+    assert_int_equal(scan.used, 5);
+    assert_int_equal(scan.needed, 99);
+    assert_int_equal(packet.command, 7);
+    gw_encoder_destroy(encoder);
+    gw_decoder_destroy(decoder);
+    gw_layout_release(desc.layout);
+}
+
 CLIENT_TEST(a_body_that_fits_only_when_deflated_is_sent)
 {
     static const char zeros[200000];
@@ -232,6 +271,8 @@ int main(void)
         IN_BOTH_MODES(what_does_not_fit_its_field_is_refused_and_the_connection_stays),
         IN_BOTH_MODES(a_body_is_written_in_place_and_a_failed_writer_sends_nothing),
         IN_BOTH_MODES(the_games_fields_are_set_for_good_or_for_one_packet),
+        IN_BOTH_MODES(structs_of_an_older_or_a_newer_header_are_taken_by_their_size),
+        cmocka_unit_test(a_codec_takes_the_structs_of_an_older_header),
         IN_BOTH_MODES(a_body_that_fits_only_when_deflated_is_sent),
         IN_BOTH_MODES(a_large_body_is_deflated_and_inflated_over_many_short_polls),
         IN_BOTH_MODES(a_socket_with_a_short_backlog_takes_little_that_the_peer_has_no_room_for),

@@ -56,10 +56,12 @@ TEST(jitter_neither_turns_the_clock_back_nor_makes_it_jump)
 TEST(a_reply_that_is_dispatched_late_does_not_turn_the_clock_back)
 {
     gw_server_clock clock = {0};
-    uint64_t now = gw_clock_ns(), arrived = now - 1000 * GWI_MS;
-    gw_server_clock_add(&clock, &(gw_reply){.sent_ns = arrived - 200 * GWI_MS, .arrived_ns = arrived}, EPOCH_MS);
+    uint64_t now = gw_clock_ns(), arrived = now - 9000 * GWI_MS;
+    gw_server_clock_add(&clock, &(gw_reply){.handle = 1, .sent_ns = arrived - 200 * GWI_MS, .arrived_ns = arrived},
+                        EPOCH_MS);
     uint64_t before = gw_server_clock_ms(&clock, now);
-    gw_server_clock_add(&clock, &(gw_reply){.sent_ns = arrived - 20 * GWI_MS, .arrived_ns = arrived}, EPOCH_MS);
+    gw_server_clock_add(&clock, &(gw_reply){.handle = 2, .sent_ns = arrived - 20 * GWI_MS, .arrived_ns = arrived},
+                        EPOCH_MS);
     assert_int_equal(gw_server_clock_ms(&clock, now), before);
     assert_int_equal(gw_server_clock_ms(&clock, now + 60000 * GWI_MS), before + 60000 - 90);
 }

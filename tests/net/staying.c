@@ -61,7 +61,7 @@ TEST(the_servers_heartbeats_are_answered_with_their_own_body)
 {
     world w;
     begin(&w, (gw_client_desc){0});
-    beat_each_second(&w, (gw_heartbeat_desc){.answer = true, .echo = true, .server_body = "k", .server_size = 1});
+    beat_each_second(&w, (gw_heartbeat_desc){.echo = true, .server_body = "k", .server_size = 1});
     wire_deliver(&w.link, BYTES("\3\x17k1\3\x17x2\3\x17k3"));
     play(&w, 2999);
     expect_written(&w, BYTES("\3\x17k1\3\x17k3"));

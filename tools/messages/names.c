@@ -108,6 +108,11 @@ static bool looks_octal(const char *line, const char *number)
            (line[strspn(line, " \t")] == '#' || memchr(line, '=', (size_t)(number - line)));
 }
 
+static bool is_operand(const char *line, gw_text word)
+{
+    return memchr(line, '=', (size_t)(word.data - line)) || strspn(word.data, "+-*<>&") == word.size;
+}
+
 // Gives the fault or NULL, and in `rest` what follows the entry. The name stays empty if the line has none.
 static const char *read_entry(char *line, names_entry *entry, const char **rest)
 {
@@ -128,6 +133,8 @@ static const char *read_entry(char *line, names_entry *entry, const char **rest)
         while (entry->name.size && at[entry->name.size - 1] == ' ')
             entry->name.size--;
         at += entry->name.size;
+    } else if (entry->has_number && is_operand(line, entry->name)) {
+        entry->name.size = 0; // the number ends an expression, as in "Buy = Base + 1"
     } else if (at[strspn(at, SEPARATORS)] && !strchr(",;/}", at[strspn(at, " \t")]) && *at != '\t') {
         entry->name.size = 0; // a title such as "Commands 2024 list" goes on after its number
     }

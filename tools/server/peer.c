@@ -83,12 +83,12 @@ static void wrap(gw_peer *peer, size_t start, int kind)
         peer->transport->calls->wrap(peer->transport, &peer->out, start, kind);
 }
 
-gw_status gw_peer_send(gw_peer *peer, const gw_outgoing *packet, gw_error *error)
+gw_status gw_peer_send_sized(size_t packet_size, gw_peer *peer, const gw_outgoing *packet, gw_error *error)
 {
     if (peer->write_ended || peer->closing || !peer->opened)
         return GWI_FAIL(error, GW_ERROR_NOT_CONNECTED, "the connection is closing");
     size_t start = peer->out.size;
-    gw_status status = gw_encoder_write(peer->encoder, packet, gwi_unix_ms(), &peer->out, error);
+    gw_status status = gw_encoder_write_sized(packet_size, peer->encoder, packet, gwi_unix_ms(), &peer->out, error);
     if (!status && peer->corrupting)
         corrupt(peer, peer->out.data + start, peer->out.size - start);
     if (!status)

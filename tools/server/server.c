@@ -117,7 +117,8 @@ const char *gw_server_url(const gw_server *server)
     return server->listener.url;
 }
 
-gw_server_stats gw_server_get_stats(const gw_server *server)
+void gw_server_get_stats_sized(size_t stats_size, const gw_server *server, gw_server_stats *out)
 {
-    return (gw_server_stats){server->accepted, server->connected, server->packets_received};
+    gw_server_stats stats = {server->accepted, server->connected, server->packets_received};
+    gwi_desc_copy(out, stats_size, &stats, sizeof stats, NULL);
 }

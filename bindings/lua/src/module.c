@@ -45,6 +45,8 @@ static int add_server_time(lua_State *L)
     uint64_t server_ms = gwl_check_integer(L, 3, gwl_range_of(8, false), "the server's time");
     gwl_check_type(L, 2, LUA_TTABLE, "the reply");
     gw_reply reply = {.sent_ns = check_time(L, "sent_ms"), .arrived_ns = check_time(L, "arrived_ms")};
+    lua_getfield(L, 2, "handle");
+    reply.handle = (uint64_t)lua_tointeger(L, -1);
     gw_server_clock_add(gwl_check_pointer(L, 1, &server_clock_class), &reply, server_ms);
     return 0;
 }

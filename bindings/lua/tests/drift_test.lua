@@ -5,9 +5,9 @@ local test, equal = support.test, support.equal
 
 -- Members that Lua does without, or has in another form.
 local ELSEWHERE = {
-    gw_client_desc = "user allocator log blanked_command_count reserved name_count varying_command_count",
+    gw_client_desc = "user allocator log blanked_command_count name_count varying_command_count",
     gw_request_desc = "command body size on_reply user field_count",
-    gw_heartbeat_desc = "size server_size reserved",
+    gw_heartbeat_desc = "size server_size",
     gw_tls_desc = "allocator",
     gw_layout_desc = "key_size checksums checksum_count split user allocator encode_packet decode_packet "
         .. "create_state destroy_state",

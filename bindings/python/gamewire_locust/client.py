@@ -159,7 +159,7 @@ class Client:
     def send(self, command: int, body: bytes = b"", *, name: Optional[str] = None) -> None:
         """Queues a packet that has no reply."""
         with _Operation(self._report, "send", name or str(command), timed=False):
-            _call(library().gw_client_send_packet, self._open_handle(),
+            _call(library().gw_client_send_packet_sized, sizeof(native.Outgoing), self._open_handle(),
                   native.Outgoing(_checked(command), body, len(body)))
 
     def request(self, command: int, body: bytes = b"", *, reply: Optional[int] = None,

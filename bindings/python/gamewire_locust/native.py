@@ -92,7 +92,7 @@ def library() -> ctypes.CDLL:
     declare("gw_client_connect", c_int, c_void_p, c_char_p, error)
     declare("gw_client_set_headers", c_int, c_void_p, POINTER(c_char_p), error)
     declare("gw_client_on_fallback", None, c_void_p, PacketHandler, c_void_p)
-    declare("gw_client_send_packet", c_int, c_void_p, POINTER(Outgoing), error)
+    declare("gw_client_send_packet_sized", c_int, c_size_t, c_void_p, POINTER(Outgoing), error)
     declare("gw_client_request_sized", c_int, c_size_t, c_void_p, POINTER(RequestDesc), c_void_p, error)
     declare("gw_client_set_heartbeat_sized", c_int, c_size_t, c_void_p, POINTER(HeartbeatDesc), error)
     return loaded

@@ -47,7 +47,8 @@ class Lists(Case):
         for text in ["7 Chat", "\ufeff7,Chat,talk\r\n", "Chat = 7,", "#define Chat 0x07u // 8 x", '"7";"Chat"',
                      "Commands 2024 list\nid\tname\n7\tChat", "| 7 | Chat |", "/* 8 Old\n */ 7 Chat # talk",
                      "// a /* b\n7 Chat", "7\u00a0Chat\u00a0", "enum { Chat = 7 };", "\ufeff# 5 things\r7 Chat",
-                     "Client -> Server\n7,Chat,client -> server"]:
+                     "Client -> Server\n7,Chat,client -> server",
+                     "Chat = 7,\nBuy = Base + 1,\nSell = Base | 2,\n#define JOIN (BASE << 3)"]:
             with self.subTest(text):
                 self.assertEqual(self.listed(text), ["7 Chat"])
 

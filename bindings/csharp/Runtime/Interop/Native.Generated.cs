@@ -124,6 +124,7 @@ namespace Gamewire
             public void* user;
             public IntPtr call;
             public IntPtr call_reply;
+            public fixed ulong reserved[4];
         }
         public struct gw_client_event
         {
@@ -181,7 +182,6 @@ namespace Gamewire
             public uint flight_recorder_ms;
             public uint* blanked_commands;
             public nuint blanked_command_count;
-            public uint reserved;
             public byte websocket_deflate;
             public byte* proxy;
             public IntPtr is_reply;
@@ -241,7 +241,6 @@ namespace Gamewire
             public nuint server_size;
             public byte answer;
             public byte echo;
-            public fixed byte reserved[6];
             public byte websocket_ping;
         }
         public struct gw_server_clock
@@ -251,6 +250,7 @@ namespace Gamewire
             public fixed uint round_trips_us[8];
             public long slew_from_us;
             public ulong slew_began_us;
+            public fixed ulong reserved[8];
         }
         public struct gw_tls_desc
         {
@@ -494,13 +494,13 @@ namespace Gamewire
         [DllImport(Library, CallingConvention = C)]
         public static extern Status gw_client_send(gw_client* client, uint command, void* body, nuint size);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status gw_client_send_packet(ClientHandle client, gw_outgoing* packet, gw_error* error);
+        public static extern Status gw_client_send_packet_sized(nuint packet_size, ClientHandle client, gw_outgoing* packet, gw_error* error);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status gw_client_set_field(ClientHandle client, gw_field* field, gw_error* error);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status gw_client_send_latest(ClientHandle client, ulong key, gw_outgoing* packet, gw_error* error);
+        public static extern Status gw_client_send_latest_sized(nuint packet_size, ClientHandle client, ulong key, gw_outgoing* packet, gw_error* error);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status gw_client_send_login(ClientHandle client, gw_outgoing* packet, gw_error* error);
+        public static extern Status gw_client_send_login_sized(nuint packet_size, ClientHandle client, gw_outgoing* packet, gw_error* error);
         [DllImport(Library, CallingConvention = C)]
         public static extern void gw_client_finish_login(ClientHandle client);
         [DllImport(Library, CallingConvention = C)]
@@ -568,7 +568,7 @@ namespace Gamewire
         [DllImport(Library, CallingConvention = C)]
         public static extern void gw_client_get_stats_sized(nuint stats_size, ClientHandle client, gw_client_stats* stats);
         [DllImport(Library, CallingConvention = C)]
-        public static extern gw_command_stats gw_client_get_command_stats(ClientHandle client, uint command);
+        public static extern void gw_client_get_command_stats_sized(nuint stats_size, ClientHandle client, uint command, gw_command_stats* stats);
         [DllImport(Library, CallingConvention = C)]
         public static extern nuint gw_client_list_commands(ClientHandle client, uint* commands, nuint capacity);
         [DllImport(Library, CallingConvention = C)]

@@ -104,11 +104,12 @@ namespace Gamewire
                     fields = Field.ToNative(fields, scratch),
                     field_count = (nuint)fields.Length,
                 };
+                nuint size = (nuint)sizeof(gw_outgoing);
                 return lane switch
                 {
-                    Lane.Latest => gw_client_send_latest(Handle, key, &packet, error),
-                    Lane.Login => gw_client_send_login(Handle, &packet, error),
-                    _ => gw_client_send_packet(Handle, &packet, error),
+                    Lane.Latest => gw_client_send_latest_sized(size, Handle, key, &packet, error),
+                    Lane.Login => gw_client_send_login_sized(size, Handle, &packet, error),
+                    _ => gw_client_send_packet_sized(size, Handle, &packet, error),
                 };
             }
         }

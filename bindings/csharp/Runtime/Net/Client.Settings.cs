@@ -121,7 +121,11 @@ namespace Gamewire
                 uint* commands = scratch.Allocate<uint>(all.Length);
                 _ = gw_client_list_commands(Handle, commands, (nuint)all.Length);
                 for (int i = 0; i < all.Length; i++)
-                    all[i] = new CommandStats(commands[i], gw_client_get_command_stats(Handle, commands[i]));
+                {
+                    gw_command_stats stats;
+                    gw_client_get_command_stats_sized((nuint)sizeof(gw_command_stats), Handle, commands[i], &stats);
+                    all[i] = new CommandStats(commands[i], stats);
+                }
                 return all;
             }
         }

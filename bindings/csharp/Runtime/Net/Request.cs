@@ -87,7 +87,7 @@ namespace Gamewire
         public TimeSpan RoundTrip => Reply.Between(Times);
 
         internal gw_reply Times => reply->packet == null ? throw Failure()
-            : new() { sent_ns = reply->sent_ns, arrived_ns = reply->arrived_ns };
+            : new() { handle = reply->handle, sent_ns = reply->sent_ns, arrived_ns = reply->arrived_ns };
 
         private RequestException Failure() => new(Status, Message, WasSent);
     }
