@@ -143,6 +143,22 @@ TEST(bit_fields_fill_their_integer_from_the_highest_bit)
     close_codecs(&c);
 }
 
+TEST(a_counter_time_or_checksum_that_outgrows_its_bits_leaves_the_other_fields_alone)
+{
+    static const char *const cases[][2] = {{"u8{command:6,seq:2=counter} length:u8 body", "010161"},
+                                           {"u8{command:4,ms:4=milliseconds} length:u8 body", "070161"},
+                                           {"u8{command:4,check:4=crc32(body)} length:u8=size(body) body", "030161"}};
+    for (size_t i = 0; i < GWI_COUNT(cases); i++) {
+        codecs c = open_codecs((gw_layout_desc){cases[i][0]});
+        for (int sent = 0; sent < 6; sent++) {
+            c.wire.size = 0;
+            assert_ok(gw_encoder_write(c.encoder, &(gw_outgoing){0, "a", 1}, 0xfff7, &c.wire, NULL));
+        }
+        expect_wire(&c, cases[i][1]); // the CRC-32 of "a" is e8b7be43
+        close_codecs(&c);
+    }
+}
+
 TEST(wrong_words_are_refused_with_the_reason)
 {
     static const char *const cases[][2] = {
@@ -397,6 +413,17 @@ TEST(gcm_opens_the_second_vector_of_its_specification_and_never_repeats_a_nonce)
     close_codecs(&c);
 }
 
+TEST(a_gcm_nonce_does_not_come_round_with_its_last_byte)
+{
+    codecs c = open_codecs(keyed("body cipher=aes-gcm(body)"));
+    for (size_t i = 0; i < 600; i++) {
+        assert_ok(put(&c, (gw_outgoing){0}));
+        for (size_t earlier = 0; earlier < i; earlier++)
+            assert_true(memcmp(c.wire.data + 28 * earlier, c.wire.data + 28 * i, 12) != 0);
+    }
+    close_codecs(&c);
+}
+
 TEST(each_cipher_carries_packets_cut_anywhere)
 {
     static const char *const ciphers[] = {"ctr(stream)", "cfb8(stream)", "ctr(body)",
@@ -546,6 +573,30 @@ CLIENT_TEST(bytes_behind_a_barrier_are_decrypted_once_under_the_layout_that_foll
     assert_string_equal(f->story, "connected 1:go 2:go 3:go 4:go 5:go");
 }
 
+TEST(a_layout_with_another_iv_key_or_mode_starts_its_cipher_afresh_in_both_directions)
+{
+    static const char *const cases[][3] = {
+        {"length:u8 body cipher=aes-ctr(body)", KEY_128, IV},
+        {"length:u8 body cipher=aes-ctr(body)", IV, COUNTER},
+        {"length:u8 body cipher=aes-ctr(body)", KEY_128 "0000000000000000", COUNTER},
+        {"length:u8 body cipher=aes-cfb8(body)", KEY_128, COUNTER},
+    };
+    for (size_t i = 0; i < GWI_COUNT(cases); i++) {
+        codecs c = open_with_key("length:u8 body cipher=aes-ctr(body)", KEY_128, COUNTER);
+        codecs fresh = open_with_key(cases[i][0], cases[i][1], cases[i][2]);
+        assert_ok(put(&c, (gw_outgoing){0, "old", 3}));
+        expect_body(take(&c), "old", 3);
+        gw_encoder_set_layout(c.encoder, fresh.encoder->codec.desc.layout);
+        gw_decoder_set_layout(c.decoder, fresh.encoder->codec.desc.layout);
+        assert_ok(put(&c, (gw_outgoing){0, "new", 3}));
+        assert_ok(put(&fresh, (gw_outgoing){0, "new", 3}));
+        assert_memory_equal(c.wire.data, fresh.wire.data, fresh.wire.size);
+        expect_body(take(&c), "new", 3);
+        close_codecs(&c);
+        close_codecs(&fresh);
+    }
+}
+
 TEST(a_key_stream_runs_on_into_a_layout_with_the_same_key)
 {
     codecs c = open_codecs(keyed("body cipher=aes-ctr(stream)"));
@@ -570,6 +621,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bit_fields_fill_their_integer_from_the_highest_bit),
+        cmocka_unit_test(a_counter_time_or_checksum_that_outgrows_its_bits_leaves_the_other_fields_alone),
         cmocka_unit_test(wrong_words_are_refused_with_the_reason),
         cmocka_unit_test(the_new_words_carry_packets_cut_anywhere),
         IN_BOTH_MODES(a_packet_that_would_end_its_frame_early_is_refused_and_the_connection_goes_on),
@@ -582,6 +634,7 @@ int main(void)
 #ifdef GAMEWIRE_HAVE_OPENSSL
         cmocka_unit_test(the_modes_give_the_vectors_of_nist_sp_800_38a),
         cmocka_unit_test(gcm_opens_the_second_vector_of_its_specification_and_never_repeats_a_nonce),
+        cmocka_unit_test(a_gcm_nonce_does_not_come_round_with_its_last_byte),
         cmocka_unit_test(each_cipher_carries_packets_cut_anywhere),
         cmocka_unit_test(a_wrong_tag_or_padding_ends_the_stream_after_the_packets_before_it),
         cmocka_unit_test(a_refused_packet_leaves_the_key_stream_where_it_was),
@@ -590,6 +643,7 @@ int main(void)
         IN_BOTH_MODES(each_connection_starts_its_key_streams_afresh),
         cmocka_unit_test(a_ctr_stream_puts_back_what_it_decrypted_behind_a_barrier),
         IN_BOTH_MODES(bytes_behind_a_barrier_are_decrypted_once_under_the_layout_that_follows),
+        cmocka_unit_test(a_layout_with_another_iv_key_or_mode_starts_its_cipher_afresh_in_both_directions),
         cmocka_unit_test(a_key_stream_runs_on_into_a_layout_with_the_same_key),
 #else
         cmocka_unit_test(without_openssl_a_cipher_is_refused),

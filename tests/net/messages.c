@@ -127,6 +127,47 @@ TEST(parsed_memory_has_a_limit_and_counts_against_the_receive_queue)
     }
 }
 
+TEST(each_message_of_one_read_has_the_whole_limit_whatever_became_of_the_one_before)
+{
+    const gw_message_type large = {"Zone", 5, parse_word, .user = &(size_t){60000}};
+    world w;
+    begin(&w, (gw_client_desc){.max_message_bytes = 99999});
+    assert_ok(gw_client_on_message(w.link.client, &huge, tell_message, &w.game));
+    assert_ok(gw_client_on_message(w.link.client, &large, tell_message, &w.game));
+    wire_deliver(&w.link, BYTES("\2\4m\2\5a\2\5b"));
+    play(&w, 0);
+    finish(&w, "connected [the 1 bytes of command 4 do not fit in memory as a Map (max_message_bytes)] Zone=A Zone=B");
+}
+
+TEST(a_second_handler_for_a_command_is_refused_and_leaves_nothing_behind)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    assert_ok(gw_client_on_message(w.link.client, &chat, tell_message, &w.game));
+    assert_status(gw_client_on_message(w.link.client, &emote, tell_message, NULL), GW_ERROR_EXISTS);
+    wire_deliver(&w.link, BYTES("\3\1hi"));
+    play(&w, 0);
+    finish(&w, "connected Chat=HI");
+}
+
+static void parse_as_chat(gw_client *client, const gw_packet *packet, void *user)
+{
+    gw_error error;
+    const gw_message *message = gw_client_parse(client, &chat, packet, &error);
+    tell(user, "%s", message ? (const char *)message->value : error.message);
+    gw_message_release(message);
+}
+
+TEST(a_packet_that_the_game_parses_itself_gives_a_message_or_a_cause_and_leaves_nothing_behind)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    assert_ok(gw_client_on(w.link.client, 1, parse_as_chat, &w.game));
+    wire_deliver(&w.link, BYTES("\3\1hi\3\1!x"));
+    play(&w, 0);
+    finish(&w, "connected HI the 2 bytes of command 1 are not a valid Chat");
+}
+
 static void tell_typed_reply(gw_client *client, const gw_reply *reply, void *user)
 {
     (void)client;
@@ -216,6 +257,22 @@ TEST(a_message_that_found_no_memory_on_the_io_side_is_parsed_again_at_dispatch)
     finish(&w, "connected Map=A");
 }
 
+TEST(a_reply_that_is_parsed_at_dispatch_is_released_after_its_handler)
+{
+    world w;
+    const gw_message_type starved = {"Map", 3, parse_without_memory_once, .user = &w.game.heap};
+    gw_request_desc request = {
+        .type = &buy, .value = "a", .reply_type = &starved, .on_reply = tell_typed_reply, .user = &w.game};
+    begin(&w, (gw_client_desc){0});
+    assert_ok(gw_client_request(w.link.client, &request, NULL, NULL));
+    play(&w, 0);
+    parses = 0;
+    wire_deliver(&w.link, BYTES("\2\3y"));
+    play(&w, 0);
+    assert_int_equal(parses, 2);
+    finish(&w, "connected GW_OK(Y)");
+}
+
 TEST(a_written_message_can_start_the_login_that_other_messages_wait_for)
 {
     world w;
@@ -237,11 +294,15 @@ int main(void)
         cmocka_unit_test(a_handler_may_change_what_a_command_means_for_the_very_next_packet),
         cmocka_unit_test(a_retained_message_outlives_the_client),
         cmocka_unit_test(parsed_memory_has_a_limit_and_counts_against_the_receive_queue),
+        cmocka_unit_test(each_message_of_one_read_has_the_whole_limit_whatever_became_of_the_one_before),
+        cmocka_unit_test(a_second_handler_for_a_command_is_refused_and_leaves_nothing_behind),
+        cmocka_unit_test(a_packet_that_the_game_parses_itself_gives_a_message_or_a_cause_and_leaves_nothing_behind),
         cmocka_unit_test(a_typed_request_gets_a_parsed_reply_or_fails_by_name),
         cmocka_unit_test(without_a_number_the_reply_is_the_next_packet_of_its_type_and_a_failed_write_sends_nothing),
         cmocka_unit_test(memory_that_a_message_holds_elsewhere_counts_against_the_receive_queue),
         cmocka_unit_test(large_messages_are_released_soon_after_their_dispatch_on_a_quiet_connection),
         cmocka_unit_test(a_message_that_found_no_memory_on_the_io_side_is_parsed_again_at_dispatch),
+        cmocka_unit_test(a_reply_that_is_parsed_at_dispatch_is_released_after_its_handler),
         cmocka_unit_test(a_written_message_can_start_the_login_that_other_messages_wait_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

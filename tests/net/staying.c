@@ -320,6 +320,62 @@ TEST(the_round_trip_is_right_when_longer_than_the_interval_and_after_a_skipped_h
     }
 }
 
+static void answer_next_heartbeat(world *w, uint64_t trip_ms)
+{
+    for (w->link.up.size = 0; !w->link.up.size;)
+        play(w, 1);
+    play(w, trip_ms);
+    wire_deliver(&w->link, BYTES("\1\x17"));
+    play(w, 0);
+}
+
+TEST(each_connection_measures_its_round_trip_afresh)
+{
+    world w;
+    begin(&w, (gw_client_desc){.reconnect = true});
+    beat_each_second(&w, (gw_heartbeat_desc){0});
+    answer_next_heartbeat(&w, 400);
+    answer_next_heartbeat(&w, 320);
+    gw_client_stats stats = gw_client_get_stats(w.link.client);
+    assert_true(stats.round_trip_us == 390000 && stats.jitter_us == 20000);
+    server_closes(&w);
+    play(&w, w.game.retry.delay_ms);
+    stats = gw_client_get_stats(w.link.client);
+    assert_true(stats.round_trip_us == 0 && stats.jitter_us == 0);
+    answer_next_heartbeat(&w, 30);
+    assert_int_equal(gw_client_get_stats(w.link.client).round_trip_us, 30000);
+    end(&w, "connected closed retry-1 connected");
+}
+
+TEST(a_packet_is_the_servers_heartbeat_only_if_it_starts_with_all_of_server_body)
+{
+    world w;
+    begin(&w, (gw_client_desc){0});
+    beat_each_second(&w, (gw_heartbeat_desc){.answer = true, .echo = true, .server_body = "k\3", .server_size = 2});
+    wire_deliver(&w.link, BYTES("\2\x17k\3\x17k\3\3\x17kx\4\x17k\3z")); // the first is followed by its missing byte
+    play(&w, 0);
+    expect_written(&w, BYTES("\3\x17k\3\4\x17k\3z"));
+    end(&w, "connected");
+}
+
+TEST(answers_to_a_server_that_beats_and_never_reads_take_bounded_room)
+{
+    static const uint8_t beat[256] = {255, 23};
+    world w;
+    begin(&w, (gw_client_desc){0});
+    beat_each_second(&w, (gw_heartbeat_desc){.answer = true, .echo = true});
+    w.link.writing = GWI_AGAIN;
+    for (int i = 0; i < 1000; i++) {
+        wire_deliver(&w.link, beat, sizeof beat);
+        play(&w, 0);
+    }
+    w.link.writing = GWI_DONE;
+    wire_wake(&w.link);
+    play(&w, 0);
+    assert_in_range(w.link.up.size, sizeof beat, 65 << 10);
+    end(&w, "connected");
+}
+
 TEST(a_latest_packet_does_not_get_ahead_of_a_changed_field)
 {
     world w;
@@ -557,6 +613,24 @@ TEST(a_hand_over_skips_one_wait_and_resets_nothing)
     end(&w, w.game.story);
 }
 
+TEST(a_chain_of_hand_overs_to_ever_new_servers_waits_after_each_four)
+{
+    world w;
+    char url[16];
+    begin(&w, (gw_client_desc){.reconnect = true});
+    next_urls = (const char *[]){url, url};
+    w.game.also_on_event = connect_when_closed;
+    for (unsigned server = 1; server <= 12; server++) {
+        bool waits = server % 4 == 0;
+        snprintf(url, sizeof url, "zone:%u", server);
+        server_closes(&w);
+        assert_int_equal(w.link.dials, server + !waits);
+        play(&w, waits ? w.game.retry.delay_ms : 0);
+        assert_string_equal(w.link.dialed, url);
+    }
+    end(&w, w.game.story);
+}
+
 TEST(a_field_of_a_lost_connections_layout_is_not_taken_for_one_of_the_next)
 {
     world w;
@@ -647,6 +721,9 @@ int main(void)
         cmocka_unit_test(a_server_that_greets_and_drops_uses_up_its_retries),
         cmocka_unit_test(a_login_whose_answer_waits_for_a_stalled_game_is_kept_alive),
         cmocka_unit_test(the_round_trip_is_right_when_longer_than_the_interval_and_after_a_skipped_heartbeat),
+        cmocka_unit_test(each_connection_measures_its_round_trip_afresh),
+        cmocka_unit_test(a_packet_is_the_servers_heartbeat_only_if_it_starts_with_all_of_server_body),
+        cmocka_unit_test(answers_to_a_server_that_beats_and_never_reads_take_bounded_room),
         cmocka_unit_test(a_latest_packet_does_not_get_ahead_of_a_changed_field),
         cmocka_unit_test(the_io_thread_beats_while_the_game_never_polls),
         cmocka_unit_test(only_a_connection_that_lasts_resets_the_backoff),
@@ -660,6 +737,7 @@ int main(void)
         cmocka_unit_test(a_connect_from_the_closed_handler_backs_off_and_counts_as_a_retry),
         cmocka_unit_test(a_game_that_connects_in_every_frame_backs_off_too),
         cmocka_unit_test(a_hand_over_skips_one_wait_and_resets_nothing),
+        cmocka_unit_test(a_chain_of_hand_overs_to_ever_new_servers_waits_after_each_four),
         cmocka_unit_test(a_field_of_a_lost_connections_layout_is_not_taken_for_one_of_the_next),
         cmocka_unit_test(a_login_times_out_under_a_server_that_never_stops_talking),
         cmocka_unit_test(polls_of_another_client_on_the_loop_do_not_count_against_a_login),

@@ -33,6 +33,38 @@ TEST(an_answer_may_have_each_parameter_once_with_a_fitting_value)
     }
 }
 
+// Deflates the start of `body` as one message, and gives its size.
+static size_t deflated_size(gwi_deflate *stream, gw_buffer_pool *pool, size_t size)
+{
+    gw_writer out = gw_writer_from(pool);
+    gwi_deflate_write(stream, (gw_text){(char *)body, size}, true, &out);
+    size_t deflated = out.size;
+    gw_writer_release(&out);
+    return deflated;
+}
+
+TEST(a_message_refers_to_the_one_before_only_where_the_terms_let_the_server_keep_it)
+{
+    static const struct {
+        const char *answer;
+        bool refers;
+    } cases[] = {{"permessage-deflate", true},
+                 {"permessage-deflate; server_no_context_takeover; server_max_window_bits=9", true},
+                 {"permessage-deflate; client_no_context_takeover", false},
+                 {"permessage-deflate; client_max_window_bits=8", false},
+                 {"permessage-deflate; client_max_window_bits=10", false},
+                 {"permessage-deflate; client_max_window_bits=11", true}};
+    gw_buffer_pool *pool = gw_buffer_pool_create(NULL, NULL);
+    fill_body(256);
+    for (size_t i = 0; i < GWI_COUNT(cases); i++) {
+        gwi_deflate *stream = gwi_deflate_create(pool, gwi_deflate_parse(gwi_text(cases[i].answer), false));
+        assert_true(deflated_size(stream, pool, 1025) > 1000);
+        assert_int_equal(deflated_size(stream, pool, 1025) < 1000, cases[i].refers);
+        gwi_deflate_destroy(stream);
+    }
+    gw_buffer_pool_destroy(pool);
+}
+
 CLIENT_TEST(the_examples_of_rfc_7692_inflate)
 {
     start_websocket(f, (gw_client_desc){"body", .websocket_deflate = true},
@@ -169,6 +201,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_answer_may_have_each_parameter_once_with_a_fitting_value),
+        cmocka_unit_test(a_message_refers_to_the_one_before_only_where_the_terms_let_the_server_keep_it),
         IN_BOTH_MODES(the_examples_of_rfc_7692_inflate),
         IN_BOTH_MODES(a_wrong_compressed_message_closes_with_its_cause),
         IN_BOTH_MODES(a_stream_of_every_size_crosses_the_test_server),

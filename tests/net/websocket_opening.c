@@ -4,6 +4,7 @@
 #include "net/transport/http.h"
 #include "net/transport/redirect.h"
 #include "tests/net/websocket_peer.h"
+#include <time.h>
 
 static void connect_as_ann(fixture *f, const char *const *headers)
 {
@@ -87,6 +88,15 @@ CLIENT_TEST(only_the_games_own_origin_gets_its_headers_and_password_after_a_redi
     assert_string_equal(f->story, "connected");
 }
 
+TEST(an_origin_is_a_scheme_a_host_and_a_port)
+{
+    gwi_url own = {true, true, 443, .host = "game.test"};
+    assert_true(gwi_url_same_origin(&own, &(gwi_url){true, true, 443, .path = gwi_text("/x"), .host = "GAME.test"}));
+    assert_false(gwi_url_same_origin(&own, &(gwi_url){true, true, 443, .host = "game.test.example"}));
+    assert_false(gwi_url_same_origin(&own, &(gwi_url){true, true, 444, .host = "game.test"}));
+    assert_false(gwi_url_same_origin(&own, &(gwi_url){.websocket = true, .port = 443, .host = "game.test"}));
+}
+
 CLIENT_TEST(a_sixth_redirect_is_final_and_the_next_attempt_starts_from_the_games_url)
 {
     listen_on(f, "127.0.0.1", 4);
@@ -148,6 +158,7 @@ TEST(retry_after_is_seconds_or_a_date_in_any_of_its_three_forms)
                  {"Retry-After: Sunday, 06-Nov-94 08:49:37 GMT", 7000},
                  {"Retry-After: Sun Nov  6 08:49:37 1994", 7000},
                  {"Date: Mon, 28 Feb 2028 00:00:00 GMT\r\nRetry-After: Wed, 01 Mar 2028 00:00:00 GMT", 172800000},
+                 {"Date: Fri, 31 Dec 2027 23:59:59 GMT\r\nRetry-After: Saturday, 01-Jan-28 00:00:01 GMT", 2000},
                  {"Retry-After: Sat, 05 Nov 1994 08:49:37 GMT"},
                  {"Retry-After: -1"},
                  {"Retry-After: soon"},
@@ -160,6 +171,15 @@ TEST(retry_after_is_seconds_or_a_date_in_any_of_its_three_forms)
     assert_true(report.retry_after_ms == 2000 && !report.is_final);
 }
 
+TEST(a_retry_after_date_is_right_on_every_day_from_1970_to_2100)
+{
+    for (int64_t seconds = 7; seconds < INT64_C(4133980800) && (time_t)seconds == seconds; seconds += 86399) {
+        char head[100];
+        strftime(head, sizeof head, "Retry-After: %a, %d %b %Y %H:%M:%S GMT", gmtime(&(time_t){(time_t)seconds}));
+        assert_int_equal(gwi_http_retry_after_ms(gwi_text(head), (uint64_t)(seconds - 7) * 1000), 7000);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,9 +188,11 @@ int main(void)
         cmocka_unit_test(no_refusal_of_a_url_shows_its_password_path_or_query),
         cmocka_unit_test(a_proxy_has_a_scheme_a_port_and_perhaps_a_login),
         IN_BOTH_MODES(only_the_games_own_origin_gets_its_headers_and_password_after_a_redirect),
+        cmocka_unit_test(an_origin_is_a_scheme_a_host_and_a_port),
         IN_BOTH_MODES(a_sixth_redirect_is_final_and_the_next_attempt_starts_from_the_games_url),
         cmocka_unit_test(a_location_resolves_as_in_rfc_3986_and_never_leaves_tls),
         cmocka_unit_test(retry_after_is_seconds_or_a_date_in_any_of_its_three_forms),
+        cmocka_unit_test(a_retry_after_date_is_right_on_every_day_from_1970_to_2100),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
