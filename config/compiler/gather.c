@@ -124,10 +124,13 @@ static bool gather_as_list(gwi_build *build, const gwi_draft *table, gwi_draft_c
 {
     gwi_type_spec *spec = &column->spec;
     bool is_list = spec->is_list || spec->type == GW_TYPE_MAP;
-    if (is_list && !gwi_is_nested(spec->type) && (holds_lists || has_lists_in_cells(table, column)))
-        is_list = false;
+    if (is_list && holds_lists)
+        is_list = spec->type == GW_TYPE_LIST && !spec->is_implied;
+    else if (is_list && !gwi_is_nested(spec->type))
+        is_list = !has_lists_in_cells(table, column);
     if (!is_list && !gwi_make_list(build, spec))
         return false;
+    spec->is_implied |= !is_list;
     return spec->is_gathered = true;
 }
 

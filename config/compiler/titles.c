@@ -144,7 +144,7 @@ static const char *type_of(gwi_build *build, const gwi_draft *table, titles alik
     *spec = (gwi_type_spec){GW_TYPE_STRUCT};
     const char *problem = kind == GWI_TITLE_MEMBERS ? NULL : type_of(build, table, parts, spec);
     if (kind != GWI_TITLE_MEMBERS && !problem)
-        spec->is_gathered = gwi_make_list(build, spec);
+        spec->is_gathered = spec->is_implied = gwi_make_list(build, spec);
     for (size_t first = 0; kind == GWI_TITLE_MEMBERS && first < parts.count && !problem; first++) {
         const char *name = parts.items[first] ? parts.items[first]->name : NULL;
         titles same = {0};

@@ -27,6 +27,7 @@ typedef struct gwi_type_spec {
     bool declared; // so it is not inferred whether the column is a list, or nullable
     bool is_list, nullable, required;
     bool is_gathered; // each item has a cell of its own, which the default is for
+    bool is_implied;  // the columns made it a list, so it says nothing of the rows that go on with a record
     bool ignored, server, key, index, unique;
     bool zero_refers_to_nothing;
     const char *separators, *reference, *fallback, *range;

@@ -182,6 +182,23 @@ class SeveralCells(Nesting):
         self.assertEqual(self.whole("id,a,b\n1,1,2\n,,4\n,5,6\n", "--continued"),
                          [{"id": 1, "a": [1, None, 5], "b": [2, 4, 6]}])
 
+    def test_a_list_over_several_columns_is_one_item_in_each_row_that_goes_on(self):
+        pairs = [[{"x": 1, "y": 2}, {"x": 3, "y": 4}], [{"x": 5, "y": 6}, {"x": 7, "y": 8}]]
+        words = [[["a", "b"], ["c"]], [["d"], ["e", "f"]]]
+        for names, kind, cells, expected in [
+                ("d[0].x,d[0].y,d[1].x,d[1].y", None, ["1,2,3,4", "5,6,7,8"], pairs),
+                ("d[0].x,d[0].y,d[1].x,d[1].y", "int,int,int,int", ["1,2,3,4", "5,6,7,8"], pairs),
+                ("d,d", '"{x:int,y:int}","{x:int,y:int}"', ["1|2,3|4", "5|6,7|8"], pairs),
+                ("d[0],d[1]", "string[],string[]", ["a|b,c", "d,e|f"], words),
+                ("d,d", "string[],string[]", ["a|b,c", "d,e|f"], words),
+                ("d[0],d[1]", "int?,int?", [",2", "3,4"], [[None, 2], [3, 4]])]:
+            with self.subTest(names=names, kind=kind):
+                content = f"id,{names}\n" + (f"int,{kind}\n" if kind else "") + f"1,{cells[0]}\n,{cells[1]}\n"
+                self.assertEqual(self.rows(content, "--continued"), [{"id": 1, "d": expected}])
+                self.table("init", "t.csv", "--continued", "-o", "s.json")
+                self.assertEqual(self.rows(content, "--schema", "s.json"), [{"id": 1, "d": expected}])
+                (self.folder / "s.json").unlink()
+
     def test_rows_make_lists_of_structs_at_any_depth(self):
         content = "id,waves[].at,waves[].drops[].id,waves[].drops[].count\n1,10,1001,2\n,,1002,5\n,20,,\n2,,,\n"
         self.assertEqual(self.whole(content, "--continued"), [
