@@ -5,7 +5,6 @@
 
 enum {
     FIRST_BITS = 3,
-    PART_COUNT = 1 << GWI_MAP_PART_BITS,
     MOST_IN_ONE_PIECE = 1024,
 };
 
@@ -48,9 +47,9 @@ static gwi_slot *insert(gwi_map *map, uint64_t key)
 static bool split(gwi_map *map)
 {
     gwi_map empty = {map->allocator, map->item_size}, parted = empty;
-    if (!(parted.parts = gwi_allocate(map->allocator, PART_COUNT * sizeof *map)))
+    if (!(parted.parts = gwi_allocate(map->allocator, GWI_MAP_PARTS * sizeof *map)))
         return false;
-    for (size_t i = 0; i < PART_COUNT; i++)
+    for (size_t i = 0; i < GWI_MAP_PARTS; i++)
         parted.parts[i] = empty;
     const gwi_slot *item;
     GWI_MAP_EACH (item, map) {
@@ -94,21 +93,11 @@ void gwi_map_remove(gwi_map *map, void *item)
 
 void gwi_map_clear(gwi_map *map)
 {
-    for (size_t i = 0; map->parts && i < PART_COUNT; i++)
+    for (size_t i = 0; map->parts && i < GWI_MAP_PARTS; i++)
         gwi_release(map->allocator, map->parts[i].items, map->parts[i].capacity * map->item_size);
-    gwi_release(map->allocator, map->parts, PART_COUNT * sizeof *map);
+    gwi_release(map->allocator, map->parts, GWI_MAP_PARTS * sizeof *map);
     gwi_release(map->allocator, map->items, map->capacity * map->item_size);
     *map = (gwi_map){.allocator = map->allocator, .item_size = map->item_size};
-}
-
-void *gwi_map_seek(const gwi_map *map, gwi_map_cursor *cursor)
-{
-    for (; cursor->part < (map->parts ? PART_COUNT : 1); cursor->part++, cursor->index = 0)
-        for (const gwi_map *part = map->parts ? &map->parts[cursor->part] : map; cursor->index < part->capacity;
-             cursor->index++)
-            if (gwi_map_at(part, cursor->index)->used)
-                return gwi_map_at(part, cursor->index);
-    return NULL;
 }
 
 bool gwi_ring_add(gwi_map *map, uint64_t key, gwi_link *link)

@@ -21,12 +21,13 @@ typedef struct gwi_map {
 } gwi_map;
 
 enum {
-    GWI_MAP_PART_BITS = 7
+    GWI_MAP_PARTS = 128
 };
 
 static inline gwi_map *gwi_map_part(const gwi_map *map, uint64_t key)
 {
-    return &map->parts[key * UINT64_C(0xc2b2ae3d27d4eb4f) >> (64 - GWI_MAP_PART_BITS)];
+    // Neighbouring keys stay together, as commands and request numbers are used together.
+    return &map->parts[((key >> 5) * UINT64_C(0xc2b2ae3d27d4eb4f) >> 32) * GWI_MAP_PARTS >> 32];
 }
 
 static inline gwi_slot *gwi_map_at(const gwi_map *map, size_t index)
@@ -65,7 +66,15 @@ typedef struct gwi_map_cursor {
 } gwi_map_cursor;
 
 // Moves a cursor, which starts zeroed, to the first item at or after it. Gives that item, or NULL at the end.
-void *gwi_map_seek(const gwi_map *map, gwi_map_cursor *cursor);
+static inline void *gwi_map_seek(const gwi_map *map, gwi_map_cursor *cursor)
+{
+    for (; cursor->part < (map->parts ? GWI_MAP_PARTS : 1); cursor->part++, cursor->index = 0)
+        for (const gwi_map *part = map->parts ? &map->parts[cursor->part] : map; cursor->index < part->capacity;
+             cursor->index++)
+            if (gwi_map_at(part, cursor->index)->used)
+                return gwi_map_at(part, cursor->index);
+    return NULL;
+}
 
 #define GWI_MAP_EACH(item, map) for (gwi_map_cursor at = {0}; ((item) = gwi_map_seek(map, &at)); at.index++)
 

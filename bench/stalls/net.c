@@ -12,7 +12,7 @@ enum {
 };
 
 static const char compressed[] = "length:u32le command:u16le compressed:u8 body";
-static size_t owed; // packets, replies and events
+static ptrdiff_t owed; // packets, replies and events; a cancelled request's reply may come on top
 static bool is_closed, is_preparing;
 
 static void on_event(gw_client *client, const gw_client_event *event, void *user)
@@ -78,7 +78,7 @@ static const gw_message_type text_type = {"Text", TYPED, parse_text, write_text}
 
 static void await(gw_client *client, size_t count)
 {
-    for (owed = count; owed;) {
+    for (owed = (ptrdiff_t)count; owed > 0;) {
         CHECK(gw_client_wait(client, 20000));
         TIME_BUDGETED(gw_client_poll(client, BUDGET_US));
     }
