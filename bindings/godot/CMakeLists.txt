@@ -1,5 +1,5 @@
 # The extension finds Godot's functions when it is loaded, so it needs nothing of Godot's to build.
-set(sources class client convert entry request settings tables variant wording)
+set(sources class client closer convert entry request settings tables variant wording)
 list(TRANSFORM sources REPLACE ".+" "src/\\0.c")
 add_library(gamewire_godot SHARED ${sources})
 gamewire_library_defaults(gamewire_godot)

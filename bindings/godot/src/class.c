@@ -20,6 +20,22 @@ typedef struct binding {
 } binding;
 
 static binding *bindings;
+static gd_variant no_error; // made once, since each send returns it
+
+// Godot makes objects by these names, and to look a name up costs more than the rest of a request.
+static struct class_names {
+    const gd_class *class;
+    gd_variant own, parent;
+} class_names[GD_MAX_CLASSES];
+
+// With NULL, finds a free place.
+static struct class_names *names_of(const gd_class *class)
+{
+    struct class_names *names = class_names;
+    while (names->class != class)
+        names++;
+    return names;
+}
 
 gd_type gd_type_of(gd_kind kind)
 {
@@ -106,17 +122,30 @@ gd_variant gd_get_error_message(gd_call *call)
     return godot.variant_get_type(message) ? gd_copy(message) : gd_string("");
 }
 
-static void report(const binding *bound, const gd_call *call)
+static void end_call(gd_call *call, const gd_class *class, const char *method, bool keeps_message)
 {
+    for (union gd_block *block = call->memory, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    if (!gd_failed(call))
+        return;
     gw_error cause = gd_reword(call->error.message);
-    if (bound->method.result.kind == GD_ERROR)
+    if (keeps_message)
         gd_assign(&((gd_object *)call->self)->error_message, gd_string(cause.message));
     // These two befall a correct program, and would flood the log.
     if (call->error.status == GW_ERROR_FULL || call->error.status == GW_ERROR_NOT_CONNECTED)
         return;
     char message[sizeof call->error.message + 80];
-    snprintf(message, sizeof message, "%s: %s", bound->class->name, cause.message);
-    godot.print_error(message, bound->method.name ? bound->method.name : "set", "gamewire", 0, false);
+    snprintf(message, sizeof message, "%s: %s", class->name, cause.message);
+    godot.print_error(message, method, "gamewire", 0, false);
+}
+
+void gd_set_property(gd_object *self, size_t property, const gd_variant *value)
+{
+    gd_call call = {self, {value}, 1};
+    self->class->set(&call, property);
+    end_call(&call, self->class, "set", false);
 }
 
 static gd_variant run(const binding *bound, gd_call *call)
@@ -130,14 +159,10 @@ static gd_variant run(const binding *bound, gd_call *call)
         bound->class->set(call, bound->property);
     else
         return gd_copy(&((gd_object *)call->self)->properties[bound->property]);
-    for (union gd_block *block = call->memory, *next; block; block = next) {
-        next = block->next;
-        free(block);
-    }
-    if (gd_failed(call))
-        report(bound, call);
+    end_call(call, bound->class, bound->method.name ? bound->method.name : "set",
+             bound->method.result.kind == GD_ERROR);
     if (bound->method.result.kind == GD_ERROR)
-        return gd_error(call->error.status);
+        return gd_failed(call) ? gd_error(call->error.status) : no_error;
     gd_type type = gd_type_of(bound->method.result.kind);
     return godot.variant_get_type(&result) == GD_TYPE_NIL ? gd_empty(type) : result;
 }
@@ -237,10 +262,9 @@ static gd_object *create(const gd_class *class, bool notifies)
     self->properties = (void *)((char *)self + class->size);
     for (size_t i = 0; i < count; i++)
         self->properties[i] = default_of(&class->properties[i]);
-    gd_variant names[] = {gd_name(class->parent), gd_name(class->name)};
-    self->engine_object = godot.classdb_construct_object2(gd_unwrap(GD_TYPE_STRING_NAME, &names[0]));
-    godot.object_set_instance(self->engine_object, gd_unwrap(GD_TYPE_STRING_NAME, &names[1]), self);
-    gd_free_all(names, 2);
+    const struct class_names *names = names_of(class);
+    self->engine_object = godot.classdb_construct_object2(gd_unwrap(GD_TYPE_STRING_NAME, &names->parent));
+    godot.object_set_instance(self->engine_object, gd_unwrap(GD_TYPE_STRING_NAME, &names->own), self);
     if (class->create)
         class->create(self);
     if (notifies)
@@ -266,11 +290,11 @@ static void free_instance(void *data, void *instance)
     const gd_class *class = data;
     gd_object *self = instance;
     self->engine_object = NULL;
-    if (class->destroy)
-        class->destroy(self);
     gd_free_all(self->properties, count_members(class->properties, SIZE_MAX));
     gd_free(&self->error_message);
-    if (!self->is_held)
+    if (class->destroy)
+        class->destroy(self);
+    if (!class->frees_itself)
         free(self);
 }
 
@@ -397,6 +421,8 @@ static void register_constant(const gd_class *class, const gd_member *constant)
 
 void gd_register(const gd_class *class)
 {
+    no_error = gd_error(GW_OK);
+    *names_of(NULL) = (struct class_names){class, gd_name(class->name), gd_name(class->parent)};
     strings lent = {0};
     gd_class_creation_info4 info = {.is_exposed = true,
                                     .notification_func = class->notify,
@@ -421,9 +447,10 @@ void gd_register(const gd_class *class)
 // Classes go in the reverse of their order of registration.
 void gd_unregister(const gd_class *class)
 {
-    gd_variant name = gd_name(class->name);
-    godot.classdb_unregister_extension_class(godot.library, gd_unwrap(GD_TYPE_STRING_NAME, &name));
-    gd_free(&name);
+    struct class_names *names = names_of(class);
+    godot.classdb_unregister_extension_class(godot.library, gd_unwrap(GD_TYPE_STRING_NAME, &names->own));
+    gd_free_all(GD_VALUES(names->own, names->parent));
+    names->class = NULL;
     for (gd_signal *signal = class->signals; signal && signal->name; signal++)
         gd_free(&signal->string_name);
     while (bindings && bindings->class == class) {

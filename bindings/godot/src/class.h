@@ -27,7 +27,7 @@ typedef enum gd_kind {
     GD_TEXT,     // char *, with NULL for ""
     GD_PATH,     // char *, as the system knows it
     GD_FILE,     // char *, the file's contents
-    GD_TEXTS,    // char **, ended by NULL
+    GD_TEXTS,    // char **, ended by NULL; this and the rest are arrays or dictionaries
     GD_BYTES,    // void *, followed by a size_t
     GD_COMMANDS, // uint32_t *, followed by a size_t
     GD_FIELDS,   // gw_field *, followed by a size_t
@@ -51,7 +51,6 @@ typedef struct gd_object {
     const struct gd_class *class;
     gd_variant *properties;
     gd_variant error_message; // of the last method that returned an Error other than OK
-    bool is_held;             // whoever set this frees the struct, if Godot frees the object meanwhile
 } gd_object;
 
 // One call from a script. The first error stays, and is printed afterwards.
@@ -87,12 +86,19 @@ typedef struct gd_class {
     void (*destroy)(void *self);
     void (*notify)(void *self, int32_t notification, uint8_t is_reversed);
     const gd_member *constants;
+    bool frees_itself; // the struct, some time after `destroy`
 } gd_class;
+
+enum {
+    GD_MAX_CLASSES = 8
+};
 
 void gd_register(const gd_class *class);
 void gd_unregister(const gd_class *class);
 // Makes an object of a counted class, which `reference` then owns. NULL if there is no memory.
 void *gd_new(const gd_class *class, gd_variant *reference);
+// As a script would, so a refusal is printed.
+void gd_set_property(gd_object *self, size_t property, const gd_variant *value);
 gd_type gd_type_of(gd_kind kind);
 
 // Zeroed memory that lasts until the call returns, or NULL with the call's error set.

@@ -97,6 +97,8 @@ static void on_event(gw_client *client, const gw_client_event *event, void *user
 {
     (void)client;
     gd_client *node = user;
+    if (event->type == GW_CLIENT_CONNECTED || event->type == GW_CLIENT_CLOSED)
+        node->is_open = event->type == GW_CLIENT_CONNECTED;
     if (node->is_freed)
         return;
     switch (event->type) {
@@ -123,12 +125,28 @@ static void on_event(gw_client *client, const gw_client_event *event, void *user
 
 /* ---- Dispatch ---- */
 
+static void replace_callable(gd_handler *handler, gd_variant callable)
+{
+    gd_variant old = handler->callable;
+    handler->callable = callable;
+    if (handler->node->running == handler)
+        handler->node->running = NULL;
+    else
+        gd_free(&old);
+}
+
 // Returns false if the command has no handler any more, as when the handler's node was freed with its scene.
-static bool run_handler(gd_handler *handler, const gd_variant *body)
+static bool run_handler(gd_client *node, gd_handler *handler)
 {
     if (!handler || !godot.variant_get_type(&handler->callable))
         return false;
-    if (gd_run(&handler->callable, body))
+    gd_variant callable = handler->callable; // borrowed, as a counted copy would cost a tenth of the call
+    node->running = handler;
+    bool has_run = gd_run(&callable, &node->body), was_replaced = !node->running;
+    node->running = NULL;
+    if (was_replaced)
+        gd_free(&callable);
+    if (has_run || was_replaced)
         return true;
     gd_variant is_valid = gd_invoke(&handler->callable, "is_valid", NULL, 0);
     if (gd_bool_of(&is_valid)) {
@@ -148,13 +166,9 @@ static void deliver(gd_client *node, gd_handler *handler, const gw_packet *packe
         warn(node, "the connection was ended, as there is no memory for a packet's body");
         return;
     }
-    // A new array over the same storage, which Godot copies at the next write if the script has kept this one.
-    gd_variant body = gd_wrap(GD_TYPE_PACKED_BYTE_ARRAY, gd_unwrap(GD_TYPE_PACKED_BYTE_ARRAY, &node->body));
     node->packet = packet;
-    if (run_handler(handler, &body))
-        godot.variant_destroy(&body);
-    else
-        emit(node, PACKET_RECEIVED, GD_VALUES(gd_int(packet->command), body));
+    if (!run_handler(node, handler))
+        emit(node, PACKET_RECEIVED, GD_VALUES(gd_int(packet->command), gd_copy(&node->body)));
     node->packet = NULL;
 }
 
@@ -206,7 +220,7 @@ static void set_handler(gd_call *call, const gd_variant *callable)
     }
     if (node->client)
         attach(call, handler);
-    gd_assign(&handler->callable, gd_copy(callable));
+    replace_callable(handler, gd_copy(callable));
 }
 
 static gd_variant on(gd_call *call)
@@ -229,24 +243,23 @@ static gd_variant off(gd_call *call)
     return GD_NIL;
 }
 
-static gd_variant poll(gd_call *call)
+bool gd_poll(gd_client *node)
 {
-    gd_client *node = call->self;
-    if (node->object.is_held) {
-        GD_FAIL(call, GW_ERROR_STATE, "poll cannot be called from one of the client's own handlers");
-        return GD_NIL;
-    }
-    node->object.is_held = true;
-    node->body = gd_empty(GD_TYPE_PACKED_BYTE_ARRAY);
+    node->is_polling = true;
     gd_complete_refused(node);
     bool has_more = node->client && gw_client_poll(node->client, node->budget_us) == GW_POLL_MORE;
     gd_free(&node->body);
-    node->object.is_held = false;
-    if (node->is_freed) {
-        gd_shut_down(node);
-        free(node);
-    }
-    return gd_bool(has_more);
+    gd_apply_collections(node);
+    node->is_polling = false;
+    return has_more;
+}
+
+static gd_variant poll(gd_call *call)
+{
+    if (!((gd_client *)call->self)->is_polling)
+        return gd_bool(gd_poll(call->self));
+    GD_FAIL(call, GW_ERROR_STATE, "poll cannot be called from one of the client's own handlers");
+    return GD_NIL;
 }
 
 static gd_variant get_field(gd_call *call)
@@ -285,6 +298,7 @@ static gd_variant connect_to_url(gd_call *call)
     if (!gd_bool_of(&is_in_tree))
         GD_FAIL(call, GW_ERROR_STATE, "the node is not in the scene tree, which polls it; call add_child first");
     const char *url = url_of(call, call->arguments[0]);
+    gd_apply_collections(call->self);
     gw_client *client = gd_started(call);
     if (client)
         gw_client_connect(client, url, &call->error);
@@ -317,6 +331,7 @@ static gd_variant close_connection(gd_call *call)
 static gd_variant dial(gd_call *call)
 {
     const char *url = gd_text(call, call->arguments[0]);
+    gd_apply_collections(call->self);
     gw_client *client = gd_started(call);
     if (client)
         gw_client_dial(client, *url ? url : NULL, &call->error);
@@ -529,17 +544,19 @@ static void destroy(void *self)
 {
     gd_client *node = self;
     node->is_freed = true;
-    if (node->client)
+    if (node->client) {
         gw_client_close(node->client);
-    if (!node->object.is_held) // or else the poll does it, once the handler has returned
-        gd_shut_down(node);
+        gw_client_resume_dispatch(node->client);
+    }
     gd_free(&node->websocket_protocol);
+    gd_free_all(node->applied, GD_SETTING_COUNT);
     while (node->handlers) {
         gd_handler *handler = node->handlers;
         node->handlers = handler->next;
-        gd_free(&handler->callable);
+        replace_callable(handler, GD_NIL);
         free(handler);
     }
+    gd_close_later(node);
 }
 
 // The tree's signal polls, since a handler may free the scene, and Godot goes on using a node after it has processed.
@@ -574,5 +591,6 @@ static void notify(void *self, int32_t notification, uint8_t is_reversed)
         gw_client_resume(node->client);
 }
 
-const gd_class gd_client_class = {"GamewireClient", "Node", sizeof(gd_client), gd_settings, methods, signals,
-                                  gd_set_setting,   create, destroy,           notify};
+const gd_class gd_client_class = {"GamewireClient", "Node",  sizeof(gd_client),   gd_settings,
+                                  methods,          signals, gd_set_setting,      create,
+                                  destroy,          notify,  .frees_itself = true};

@@ -128,7 +128,7 @@ typedef struct span {
 
 static span fields_of(gd_call *call, const gd_variant *dictionary)
 {
-    gd_variant names = gd_invoke(dictionary, "keys", NULL, 0);
+    gd_variant names = gd_keys(dictionary);
     size_t count = gd_size(&names);
     gw_field *fields = gd_allocate(call, count, sizeof *fields);
     for (size_t i = 0; fields && i < count; i++) {
@@ -226,7 +226,7 @@ static const gd_member *find_option(gd_call *call, const gd_member *members, con
 
 void gd_store_options(gd_call *call, const gd_member *members, const gd_variant *options, void *target)
 {
-    gd_variant names = gd_invoke(options, "keys", NULL, 0);
+    gd_variant names = gd_keys(options);
     for (size_t i = 0, count = gd_size(&names); i < count && !gd_failed(call); i++) {
         gd_variant name = gd_at(&names, i), value = GD_NIL;
         const gd_variant *given = gd_get(options, &name);

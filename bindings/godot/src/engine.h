@@ -60,6 +60,7 @@ enum {
 };
 
 // Godot finds a method by its name and a hash of its signature. Those that are not called often go by name alone.
+#define GD_HASH_Array_resize 848867239
 #define GD_HASH_PackedByteArray_size 3173160232
 #define GD_HASH_PackedByteArray_resize 848867239
 #define GD_HASH_Object_emit_signal 4047867050
@@ -139,6 +140,9 @@ typedef void (*gd_builtin_method)(void *, const void *const *, void *, int32_t);
     X(void, variant_construct, gd_type, void *, const void *const *, int32_t, gd_call_error *)                       \
     X(void, variant_call, void *, const void *, const void *const *, int64_t, void *, gd_call_error *)               \
     X(void, variant_get_indexed, const void *, int64_t, void *, uint8_t *, uint8_t *)                                \
+    X(void, variant_get_keyed, const void *, const void *, void *, uint8_t *)                                        \
+    X(uint8_t, variant_hash_compare, const void *, const void *)                                                     \
+    X(void, variant_duplicate, const void *, void *, uint8_t)                                                        \
     X(gd_type, variant_get_type, const void *)                                                                       \
     X(void, variant_get_type_name, gd_type, void *)                                                                  \
     X(uint8_t, variant_can_convert_strict, gd_type, gd_type)                                                         \
@@ -152,6 +156,7 @@ typedef void (*gd_builtin_method)(void *, const void *const *, void *, int32_t);
     X(void, string_name_new_with_utf8_chars, void *, const char *)                                                   \
     X(uint8_t *, packed_byte_array_operator_index, void *, int64_t)                                                  \
     X(const uint8_t *, packed_byte_array_operator_index_const, const void *, int64_t)                                \
+    X(void *, array_operator_index, void *, int64_t)                                                                 \
     X(void *, dictionary_operator_index, void *, const void *)                                                       \
     X(void, object_method_bind_call, const void *, void *, const void *const *, int64_t, void *, gd_call_error *)    \
     X(void, object_set_instance, void *, const void *, void *)                                                       \

@@ -11,11 +11,13 @@
 gd_engine godot;
 static gd_variant loader;
 
-static const gd_class *const classes[] = {&gd_close_event_class, &gd_request_class, &gd_client_class,
-                                          &gd_table_class,       &gd_tables_class,  &gd_tables_loader_class};
+static const gd_class *const classes[] = {&gd_close_event_class,  &gd_request_class, &gd_client_class,
+                                          &gd_closer_class,       &gd_table_class,   &gd_tables_class,
+                                          &gd_tables_loader_class};
 enum {
     CLASS_COUNT = sizeof classes / sizeof(const gd_class *)
 };
+_Static_assert(CLASS_COUNT <= (int)GD_MAX_CLASSES, "class.c needs more room");
 
 static void initialize(void *user, uint32_t level)
 {
@@ -34,6 +36,7 @@ static void deinitialize(void *user, uint32_t level)
     (void)user;
     if (level != GD_INITIALIZATION_SCENE)
         return;
+    gd_stop_closer();
     gd_invoke_singleton("ResourceLoader", "remove_resource_format_loader", &loader, 1);
     for (size_t i = CLASS_COUNT; i--;)
         gd_unregister(classes[i]);

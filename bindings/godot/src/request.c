@@ -1,7 +1,7 @@
 // GamewireRequest: a request that a script awaits, and then its outcome.
 #include "client.h"
 
-// How long a freed node waits for its requests.
+// How long a freed node waits for its requests as the game quits.
 enum {
     FLUSH_MS = 20,    // for those that are queued to go out
     CANCEL_MS = 1000, // for the I/O thread to confirm a cancel, which it does as soon as it runs
@@ -55,14 +55,17 @@ static gd_variant finish(request *self)
 
 static void complete(request *self)
 {
-    gd_emit(self->object.engine_object, &signals[0].string_name, GD_VALUES(finish(self)));
+    if (self->node->is_silent)
+        gd_free_all(GD_VALUES(finish(self)));
+    else
+        gd_emit(self->object.engine_object, &signals[0].string_name, GD_VALUES(finish(self)));
 }
 
 static void abandon(request *self, bool was_sent)
 {
     set_outcome(self, GW_ERROR_CANCELLED, "the client was freed");
     self->object.properties[WAS_SENT] = gd_bool(was_sent);
-    gd_free_all(GD_VALUES(finish(self)));
+    complete(self);
 }
 
 static void on_reply(gw_client *client, const gw_reply *reply, void *user)
@@ -150,6 +153,7 @@ static void await_outcomes(gd_client *node, uint64_t timeout_ms)
 
 void gd_shut_down(gd_client *node)
 {
+    node->is_silent = true;
     // Only a request's outcome tells whether it was sent, and a destroyed client gives none.
     await_outcomes(node, FLUSH_MS);
     for (gwi_link *link = node->waiting.next; link != &node->waiting; link = link->next)

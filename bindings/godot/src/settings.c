@@ -90,6 +90,7 @@ const gd_member gd_settings[] = {
     {"simulated_network", GD_TEXT, AT(network.preset), .choices = "wifi,4g,3g,2g,bad-wifi,train", .part = NETWORK},
     {0},
 };
+_Static_assert(sizeof gd_settings / sizeof *gd_settings == GD_SETTING_COUNT + 1, "update GD_SETTING_COUNT");
 
 static bool read_part(gd_call *call, int part, settings *read)
 {
@@ -124,21 +125,31 @@ void gd_set_setting(gd_call *call, size_t property)
 {
     gd_client *node = call->self;
     const gd_member *setting = &gd_settings[property];
-    if (node->client && setting->part == FIXED) {
+    gd_variant *value = &node->object.properties[property], *applied = &node->applied[property];
+    gd_assign(value, gd_copy(call->arguments[0]));
+    if (!node->client)
+        return;
+    if (setting->part == FIXED)
         GD_FAIL(call, GW_ERROR_STATE,
                 "%s cannot change once the client is in use; set it before connect_to_url, or "
                 "make a new node",
                 setting->name);
-        return;
-    }
-    gd_variant *value = &node->object.properties[property], old = *value;
-    *value = gd_copy(call->arguments[0]);
-    if (node->client)
+    else
         apply_part(call, node->client, setting->part);
     if (gd_failed(call))
-        gd_assign(value, old);
+        gd_assign(value, gd_clone(applied));
     else
-        gd_free(&old);
+        gd_assign(applied, gd_clone(value));
+}
+
+void gd_apply_collections(gd_client *node)
+{
+    const gd_variant *values = node->object.properties;
+    for (size_t i = 0; node->client && !node->is_freed && i < GD_SETTING_COUNT; i++) {
+        bool is_collection = gd_settings[i].kind >= GD_TEXTS || gd_settings[i].kind == GD_DICTIONARY;
+        if (is_collection && !godot.variant_hash_compare(&values[i], &node->applied[i]))
+            gd_set_property(&node->object, i, &values[i]);
+    }
 }
 
 gw_layout *gd_create_layout(gd_call *call, const char *text, const gd_variant *keys)
@@ -197,8 +208,11 @@ gw_client *gd_create_client(gd_call *call, gw_event_handler *on_event)
     gw_tls_release(desc->tls);
     for (int part = FIXED + 1; part < PART_COUNT && !gd_failed(call); part++)
         apply_part(call, client, part);
-    if (!gd_failed(call))
-        return client;
-    gw_client_destroy(client);
-    return NULL;
+    if (gd_failed(call)) {
+        gw_client_destroy(client);
+        return NULL;
+    }
+    for (size_t i = 0; i < GD_SETTING_COUNT; i++)
+        node->applied[i] = gd_clone(&node->object.properties[i]);
+    return client;
 }

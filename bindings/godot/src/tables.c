@@ -4,14 +4,38 @@
 
 #include <gamewire/config.h>
 
+#include <stdlib.h>
 #include <string.h>
 
 /* ---- GamewireTable, whose rows a script gets as Dictionaries ---- */
 
+// An open file, whose config reads the bytes where they lie.
+typedef struct file {
+    gw_config *config;
+    gd_variant bytes;
+} file;
+
+static void close_file(file *open)
+{
+    gw_config_close(open->config);
+    gd_free(&open->bytes);
+}
+
+enum {
+    MAX_MEMBER_NAMES = 64
+};
+
 typedef struct table {
     gd_object object;
-    gw_config *config; // retained; NULL if a script made the object
-    const gw_table *table;
+    file file;
+    const gw_table *table; // NULL if a script made the object
+    gd_variant columns;    // their numbers, by name
+    // The Strings that all rows share as keys: the columns', and then those of the members of structs.
+    struct name {
+        const char *text;
+        gd_variant string;
+    } * names;
+    size_t column_count, name_count;
 } table;
 
 static gd_variant scalar_of(const gw_value *value)
@@ -32,44 +56,54 @@ static gd_variant scalar_of(const gw_value *value)
     }
 }
 
+static void put_part(const table *self, const gd_variant *parts, const gw_value *key, gd_variant value)
+{
+    for (size_t i = self->column_count; i < self->name_count; i++) {
+        if (self->names[i].text == key->text) {
+            gd_put_shared(parts, &self->names[i].string, value);
+            return;
+        }
+    }
+    gd_put(parts, scalar_of(key), value);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): the library bounds a value's depth
-static gd_variant value_of(const gw_node *node)
+static gd_variant value_of(const table *self, const gw_node *node)
 {
     gw_type type = node->value.type;
     if (type != GW_TYPE_LIST && type != GW_TYPE_STRUCT && type != GW_TYPE_MAP)
         return scalar_of(&node->value);
-    gd_variant parts = gd_empty(type == GW_TYPE_LIST ? GD_TYPE_ARRAY : GD_TYPE_DICTIONARY);
+    gd_variant parts = type == GW_TYPE_LIST ? gd_array(node->count) : gd_empty(GD_TYPE_DICTIONARY);
     gw_node part;
     for (uint32_t i = 0; gw_node_at(node, i, &part) == GW_OK; i++) {
         if (type == GW_TYPE_LIST)
-            gd_append(&parts, value_of(&part));
+            gd_set_at(&parts, i, value_of(self, &part));
         else
-            gd_put(&parts, scalar_of(&part.key), value_of(&part));
+            put_part(self, &parts, &part.key, value_of(self, &part));
     }
     return parts;
 }
 
-static gd_variant cell_of(const gw_table *source, const gw_row *row, int column)
+static gd_variant cell_of(const table *self, const gw_row *row, int column)
 {
     gw_node node;
-    return gw_table_node(source, row, column, &node) == GW_OK ? value_of(&node) : GD_NIL;
+    return gw_table_node(self->table, row, column, &node) == GW_OK ? value_of(self, &node) : GD_NIL;
 }
 
 // Empty if there is no row.
-static gd_variant row_of(const gw_table *source, const gw_row *row)
+static gd_variant row_of(const table *self, const gw_row *row)
 {
     gd_variant cells = gd_empty(GD_TYPE_DICTIONARY);
-    gw_column_info info;
-    for (int column = 0; row && gw_table_column_info(source, column, &info) == GW_OK; column++)
-        gd_put(&cells, gd_string(info.name), cell_of(source, row, column));
+    for (size_t column = 0; row && column < self->column_count; column++)
+        gd_put_shared(&cells, &self->names[column].string, cell_of(self, row, (int)column));
     return cells;
 }
 
-static gd_variant rows_of(const gw_table *source, const gw_rows *rows)
+static gd_variant rows_of(const table *self, const gw_rows *rows)
 {
-    gd_variant array = gd_empty(GD_TYPE_ARRAY);
+    gd_variant array = gd_array(rows->count);
     for (uint32_t i = 0; i < rows->count; i++)
-        gd_append(&array, row_of(source, gw_rows_at(rows, i)));
+        gd_set_at(&array, i, row_of(self, gw_rows_at(rows, i)));
     return array;
 }
 
@@ -174,9 +208,13 @@ static void check_query(gd_call *call, const gw_table *source, int index, const 
 
 static const gw_row *find_row(gd_call *call, const gw_table *source)
 {
+    // A hit on a key of one integer needs no look at the schema.
+    bool is_integer = godot.variant_get_type(call->arguments[0]) == GD_TYPE_INT;
+    const gw_row *row = is_integer ? gw_table_find(source, gd_int_of(call->arguments[0])) : NULL;
+    if (row)
+        return row;
     key wanted = key_of(call, call->arguments[0]);
     gw_index_info info;
-    const gw_row *row = NULL;
     if (!gd_failed(call) && gw_table_index_info(source, GW_KEY_INDEX, &info) == GW_OK)
         check_query(call, source, GW_KEY_INDEX, &wanted,
                     wanted.count != (size_t)info.column_count
@@ -187,8 +225,7 @@ static const gw_row *find_row(gd_call *call, const gw_table *source)
 
 static gd_variant find(gd_call *call)
 {
-    const gw_table *source = table_of(call);
-    return row_of(source, find_row(call, source));
+    return row_of(call->self, find_row(call, table_of(call)));
 }
 
 static gd_variant has(gd_call *call)
@@ -196,15 +233,26 @@ static gd_variant has(gd_call *call)
     return gd_bool(find_row(call, table_of(call)));
 }
 
+// The column that the second argument names, in any letter case.
+static int column_of(gd_call *call)
+{
+    const table *self = call->self;
+    gd_variant number;
+    uint8_t is_known;
+    godot.variant_get_keyed(&self->columns, call->arguments[1], &number, &is_known);
+    if (is_known)
+        return (int)gd_int_of(&number);
+    const char *name = gd_text(call, call->arguments[1]);
+    int column = gw_table_column(self->table, name);
+    if (column < 0)
+        GD_FAIL(call, GW_ERROR_NO_COLUMN, "the table %s has no column \"%s\"", gw_table_name(self->table), name);
+    return column;
+}
+
 static gd_variant get_value(gd_call *call)
 {
-    const gw_table *source = table_of(call);
-    const gw_row *row = find_row(call, source);
-    const char *name = gd_text(call, call->arguments[1]);
-    int column = gw_table_column(source, name);
-    if (column < 0)
-        GD_FAIL(call, GW_ERROR_NO_COLUMN, "the table %s has no column \"%s\"", gw_table_name(source), name);
-    return cell_of(source, row, column);
+    const gw_row *row = find_row(call, table_of(call));
+    return gd_failed(call) ? GD_NIL : cell_of(call->self, row, column_of(call));
 }
 
 static gd_variant size(gd_call *call)
@@ -219,7 +267,7 @@ static gd_variant get_row(gd_call *call)
     if (position >= gw_table_row_count(source))
         GD_FAIL(call, GW_ERROR_NO_ROW, "the table %s has no row at position %lu", gw_table_name(source),
                 (unsigned long)position);
-    return row_of(source, gd_failed(call) ? NULL : gw_table_row(source, position));
+    return row_of(call->self, gd_failed(call) ? NULL : gw_table_row(source, position));
 }
 
 static gd_variant select_rows(gd_call *call)
@@ -230,7 +278,7 @@ static gd_variant select_rows(gd_call *call)
     gw_rows rows = {0};
     if (!gd_failed(call))
         check_query(call, source, index, &wanted, gw_table_select(source, index, wanted.parts, wanted.count, &rows));
-    return rows_of(source, &rows);
+    return rows_of(call->self, &rows);
 }
 
 static gd_variant select_range(gd_call *call)
@@ -249,7 +297,7 @@ static gd_variant select_range(gd_call *call)
     if (status)
         check_values(call, source, index, &low);
     check_query(call, source, index, &high, status);
-    return rows_of(source, &rows);
+    return rows_of(call->self, &rows);
 }
 
 static gd_variant nearest(gd_call *call, gw_nearest side)
@@ -261,7 +309,7 @@ static gd_variant nearest(gd_call *call, gw_nearest side)
     if (!gd_failed(call))
         check_query(call, source, index, &wanted,
                     gw_table_nearest(source, index, wanted.parts, wanted.count, side, &row));
-    return row_of(source, row);
+    return row_of(call->self, row);
 }
 
 static gd_variant at_or_below(gd_call *call)
@@ -277,15 +325,52 @@ static gd_variant at_or_above(gd_call *call)
 static gd_variant get_rows(gd_call *call)
 {
     const gw_table *source = table_of(call);
-    gd_variant array = gd_empty(GD_TYPE_ARRAY);
+    gd_variant array = gd_array(gw_table_row_count(source));
     for (uint32_t i = 0; i < gw_table_row_count(source); i++)
-        gd_append(&array, row_of(source, gw_table_row(source, i)));
+        gd_set_at(&array, i, row_of(call->self, gw_table_row(source, i)));
     return array;
 }
 
-static void destroy_table(void *self)
+// NOLINTNEXTLINE(misc-no-recursion): the library bounds a schema's depth
+static void add_names(table *self, const gw_table *source)
 {
-    gw_config_close(((table *)self)->config);
+    size_t room = self->column_count + MAX_MEMBER_NAMES;
+    gw_column_info info;
+    for (int i = 0; self->name_count < room && gw_table_column_info(source, i, &info) == GW_OK; i++)
+        self->names[self->name_count++] = (struct name){info.name, gd_string(info.name)};
+    for (int i = 0; self->name_count < room && gw_table_column_info(source, i, &info) == GW_OK; i++)
+        if (info.type >= GW_TYPE_STRUCT && info.type != GW_TYPE_ANY)
+            add_names(self, info.target);
+}
+
+// Nil if there is no memory.
+static gd_variant new_table(const file *open, const gw_table *source)
+{
+    gd_variant reference;
+    size_t count = (size_t)gw_table_column_count(source);
+    table *self = gd_new(&gd_table_class, &reference);
+    if (!self || !(self->names = malloc((count + MAX_MEMBER_NAMES) * sizeof *self->names))) {
+        gd_free(&reference);
+        return reference;
+    }
+    self->file = (file){gw_config_retain(open->config), gd_copy(&open->bytes)};
+    self->table = source;
+    self->column_count = count;
+    add_names(self, source);
+    self->columns = gd_empty(GD_TYPE_DICTIONARY);
+    for (size_t i = 0; i < count; i++)
+        gd_put_shared(&self->columns, &self->names[i].string, gd_int((int64_t)i));
+    return reference;
+}
+
+static void destroy_table(void *object)
+{
+    table *self = object;
+    for (size_t i = 0; i < self->name_count; i++)
+        gd_free(&self->names[i].string);
+    free(self->names);
+    gd_free(&self->columns);
+    close_file(&self->file);
 }
 
 static const gd_method table_methods[] = {
@@ -309,20 +394,21 @@ const gd_class gd_table_class = {"GamewireTable", "RefCounted", sizeof(table), .
 
 typedef struct tables {
     gd_object object;
-    gw_config *config;
+    file file;
 } tables;
 
 // After a failure the old tables stay.
 static void open_bytes(gd_call *call, tables *self, const gd_variant *bytes)
 {
-    gw_config_desc desc = {.copy = true};
+    gw_config_desc desc = {0};
     desc.bytes = gd_bytes_of(bytes, &desc.size);
     if (!desc.bytes)
         GD_FAIL(call, GW_ERROR_TRUNCATED, "there are no bytes to read tables from");
     gw_config *config = gd_failed(call) ? NULL : gw_config_create(&desc, &call->error);
     if (config) {
-        gw_config_close(self->config);
-        self->config = config;
+        close_file(&self->file);
+        // Another array over the same storage, which Godot copies if the script writes to its own.
+        self->file = (file){config, gd_wrap(GD_TYPE_PACKED_BYTE_ARRAY, gd_unwrap(GD_TYPE_PACKED_BYTE_ARRAY, bytes))};
     }
 }
 
@@ -334,24 +420,19 @@ static gd_variant load_from_buffer(gd_call *call)
 
 static gd_variant get_table(gd_call *call)
 {
-    gw_config *config = ((tables *)call->self)->config;
+    const file *open = &((tables *)call->self)->file;
     const char *name = gd_text(call, call->arguments[0]);
-    const gw_table *source = gw_config_table(config, name);
-    gd_variant reference = GD_NIL;
-    table *made = source ? gd_new(&gd_table_class, &reference) : NULL;
-    if (made) {
-        made->config = gw_config_retain(config);
-        made->table = source;
-    } else {
+    const gw_table *source = gw_config_table(open->config, name);
+    gd_variant reference = source ? new_table(open, source) : GD_NIL;
+    if (!godot.variant_get_type(&reference))
         GD_FAIL(call, GW_ERROR_NO_TABLE, source ? "there is no memory for the table %s" : "there is no table \"%s\"",
                 name);
-    }
     return reference;
 }
 
 static gd_variant get_table_names(gd_call *call)
 {
-    const gw_config *config = ((tables *)call->self)->config;
+    const gw_config *config = ((tables *)call->self)->file.config;
     gd_variant names = gd_empty(GD_TYPE_PACKED_STRING_ARRAY);
     for (int i = 0; i < gw_config_table_count(config); i++)
         gd_append(&names, gd_string(gw_table_name(gw_config_table_at(config, i))));
@@ -360,7 +441,7 @@ static gd_variant get_table_names(gd_call *call)
 
 static void destroy_tables(void *self)
 {
-    gw_config_close(((tables *)self)->config);
+    close_file(&((tables *)self)->file);
 }
 
 static const gd_method tables_methods[] = {
@@ -402,7 +483,7 @@ static gd_variant load(gd_call *call)
     tables *made = gd_failed(call) ? NULL : gd_new(&gd_tables_class, &reference);
     if (made)
         open_bytes(call, made, &bytes);
-    if (!made || !made->config)
+    if (!made || !made->file.config)
         gd_assign(&reference, gd_error(made || gd_failed(call) ? call->error.status : GW_ERROR_MEMORY));
     gd_free(&bytes);
     return reference;

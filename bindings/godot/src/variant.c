@@ -1,19 +1,21 @@
 #include "variant.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 // What Godot would otherwise look up for each packet.
 static gd_converter wrappers[GD_TYPE_PACKED_STRING_ARRAY + 1];
 static gd_unwrapper unwrappers[GD_TYPE_PACKED_STRING_ARRAY + 1];
-static gd_builtin_method bytes_size, bytes_resize;
+static gd_builtin_method bytes_size, bytes_resize, array_resize;
 static const void *emit_signal, *notify;
-static gd_variant call_name;
+static gd_variant call_name, size_name, keys_name;
+static size_t variant_bytes; // in this build of Godot
+static bool can_count_owners;
 
-static gd_builtin_method find_bytes_method(const char *method, int64_t hash)
+static gd_builtin_method find_method(gd_type type, const char *method, int64_t hash)
 {
     gd_variant name = gd_name(method);
-    gd_builtin_method found =
-        godot.variant_get_ptr_builtin_method(GD_TYPE_PACKED_BYTE_ARRAY, gd_unwrap(GD_TYPE_STRING_NAME, &name), hash);
+    gd_builtin_method found = godot.variant_get_ptr_builtin_method(type, gd_unwrap(GD_TYPE_STRING_NAME, &name), hash);
     gd_free(&name);
     return found;
 }
@@ -27,22 +29,51 @@ static const void *find_object_method(const char *method, int64_t hash)
     return found;
 }
 
+static void *item_of(const gd_variant *array, size_t position)
+{
+    return godot.array_operator_index(gd_unwrap(GD_TYPE_ARRAY, array), (int64_t)position);
+}
+
+// Godot keeps a packed array in a box, right after the count of the Variants that share it.
+static uint32_t count_owners(const gd_variant *bytes)
+{
+    void **array = gd_unwrap(GD_TYPE_PACKED_BYTE_ARRAY, bytes);
+    return atomic_load_explicit((_Atomic uint32_t *)(void *)(array - 1), memory_order_acquire);
+}
+
+// The interface promises neither of these, so they are measured.
+static void measure_variants(void)
+{
+    gd_variant array = gd_array(2), bytes = gd_empty(GD_TYPE_PACKED_BYTE_ARRAY);
+    variant_bytes = (size_t)((char *)item_of(&array, 1) - (char *)item_of(&array, 0));
+    uint32_t alone = count_owners(&bytes);
+    gd_set_at(&array, 0, gd_copy(&bytes));
+    uint32_t shared = count_owners(&bytes);
+    gd_free(&array);
+    can_count_owners = alone == 1 && shared == 2 && count_owners(&bytes) == 1;
+    gd_free(&bytes);
+}
+
 void gd_start_variants(void)
 {
     for (gd_type type = GD_TYPE_BOOL; type <= GD_TYPE_PACKED_STRING_ARRAY; type++) {
         wrappers[type] = godot.get_variant_from_type_constructor(type);
         unwrappers[type] = godot.variant_get_ptr_internal_getter(type);
     }
-    bytes_size = find_bytes_method("size", GD_HASH_PackedByteArray_size);
-    bytes_resize = find_bytes_method("resize", GD_HASH_PackedByteArray_resize);
+    bytes_size = find_method(GD_TYPE_PACKED_BYTE_ARRAY, "size", GD_HASH_PackedByteArray_size);
+    bytes_resize = find_method(GD_TYPE_PACKED_BYTE_ARRAY, "resize", GD_HASH_PackedByteArray_resize);
+    array_resize = find_method(GD_TYPE_ARRAY, "resize", GD_HASH_Array_resize);
     emit_signal = find_object_method("emit_signal", GD_HASH_Object_emit_signal);
     notify = find_object_method("notification", GD_HASH_Object_notification);
     call_name = gd_name("call");
+    size_name = gd_name("size");
+    keys_name = gd_name("keys");
+    measure_variants();
 }
 
 void gd_stop_variants(void)
 {
-    gd_free(&call_name);
+    gd_free_all(GD_VALUES(call_name, size_name, keys_name));
 }
 
 gd_variant gd_wrap(gd_type type, const void *native)
@@ -97,6 +128,8 @@ gd_variant gd_name(const char *text)
 
 bool gd_set_bytes(gd_variant *array, const void *bytes, size_t size)
 {
+    if (!godot.variant_get_type(array) || !can_count_owners || count_owners(array) > 1)
+        gd_assign(array, gd_empty(GD_TYPE_PACKED_BYTE_ARRAY));
     void *native = gd_unwrap(GD_TYPE_PACKED_BYTE_ARRAY, array);
     int64_t wanted = (int64_t)size, error;
     bytes_resize(native, (const void *[]){&wanted}, &error, 1);
@@ -108,7 +141,7 @@ bool gd_set_bytes(gd_variant *array, const void *bytes, size_t size)
 
 gd_variant gd_bytes(const void *bytes, size_t size)
 {
-    gd_variant array = gd_empty(GD_TYPE_PACKED_BYTE_ARRAY);
+    gd_variant array = GD_NIL;
     if (!gd_set_bytes(&array, bytes, size))
         gd_free(&array);
     return array;
@@ -119,6 +152,13 @@ gd_variant gd_copy(const gd_variant *value)
     gd_variant copy;
     godot.variant_new_copy(&copy, value);
     return copy;
+}
+
+gd_variant gd_clone(const gd_variant *value)
+{
+    gd_variant clone;
+    godot.variant_duplicate(value, &clone, true);
+    return clone;
 }
 
 bool gd_cast(const gd_variant *value, gd_type type, gd_variant *result)
@@ -152,8 +192,7 @@ void gd_assign(gd_variant *target, gd_variant value)
 void gd_hand_over(void *target, gd_variant value)
 {
     godot.variant_destroy(target);
-    godot.variant_new_copy(target, &value);
-    godot.variant_destroy(&value);
+    memcpy(target, &value, variant_bytes);
 }
 
 void *gd_unwrap(gd_type type, const gd_variant *value)
@@ -185,9 +224,17 @@ const void *gd_bytes_of(const gd_variant *value, size_t *size)
     return count ? godot.packed_byte_array_operator_index_const(array, 0) : NULL;
 }
 
+static gd_variant call_named(const gd_variant *target, const gd_variant *name, const void *const *arguments,
+                             size_t count, gd_call_error *error)
+{
+    gd_variant result;
+    godot.variant_call((void *)target, gd_unwrap(GD_TYPE_STRING_NAME, name), arguments, (int64_t)count, &result, error);
+    return result;
+}
+
 size_t gd_size(const gd_variant *array)
 {
-    gd_variant size = gd_invoke(array, "size", NULL, 0);
+    gd_variant size = call_named(array, &size_name, NULL, 0, &(gd_call_error){0});
     return (size_t)gd_int_of(&size);
 }
 
@@ -203,14 +250,40 @@ void gd_append(gd_variant *array, gd_variant value)
     gd_invoke(array, "append", &value, 1);
 }
 
+gd_variant gd_array(size_t count)
+{
+    gd_variant array = gd_empty(GD_TYPE_ARRAY);
+    array_resize(gd_unwrap(GD_TYPE_ARRAY, &array), (const void *[]){&(int64_t){(int64_t)count}}, &(int64_t){0}, 1);
+    return array;
+}
+
+void gd_set_at(const gd_variant *array, size_t position, gd_variant value)
+{
+    void *item = item_of(array, position);
+    if (item) // or else Godot had no memory for the array, and has said so
+        gd_hand_over(item, value);
+    else
+        gd_free(&value);
+}
+
+gd_variant gd_keys(const gd_variant *dictionary)
+{
+    return call_named(dictionary, &keys_name, NULL, 0, &(gd_call_error){0});
+}
+
 const gd_variant *gd_get(const gd_variant *dictionary, const gd_variant *key)
 {
     return godot.dictionary_operator_index(gd_unwrap(GD_TYPE_DICTIONARY, dictionary), key);
 }
 
+void gd_put_shared(const gd_variant *dictionary, const gd_variant *key, gd_variant value)
+{
+    gd_hand_over(godot.dictionary_operator_index(gd_unwrap(GD_TYPE_DICTIONARY, dictionary), key), value);
+}
+
 void gd_put(const gd_variant *dictionary, gd_variant key, gd_variant value)
 {
-    gd_hand_over(godot.dictionary_operator_index(gd_unwrap(GD_TYPE_DICTIONARY, dictionary), &key), value);
+    gd_put_shared(dictionary, &key, value);
     gd_free(&key);
 }
 
@@ -219,9 +292,7 @@ gd_variant gd_invoke(const gd_variant *target, const char *method, gd_variant *a
     const void *pointers[GD_MAX_ARGUMENTS] = {0};
     for (size_t i = 0; i < count; i++)
         pointers[i] = &arguments[i];
-    gd_variant name = gd_name(method), result;
-    godot.variant_call((void *)target, gd_unwrap(GD_TYPE_STRING_NAME, &name), pointers, (int64_t)count, &result,
-                       &(gd_call_error){0});
+    gd_variant name = gd_name(method), result = call_named(target, &name, pointers, count, &(gd_call_error){0});
     gd_free(&name);
     gd_free_all(arguments, count);
     return result;
@@ -254,11 +325,8 @@ void gd_notify(void *object, int64_t notification)
 
 bool gd_run(const gd_variant *callable, const gd_variant *argument)
 {
-    gd_variant held = gd_copy(callable), result; // it may replace itself
     gd_call_error error = {0};
-    godot.variant_call(&held, gd_unwrap(GD_TYPE_STRING_NAME, &call_name), (const void *[]){argument}, 1, &result,
-                       &error);
+    gd_variant result = call_named(callable, &call_name, (const void *[]){argument}, 1, &error);
     godot.variant_destroy(&result);
-    godot.variant_destroy(&held);
     return !error.error;
 }

@@ -26,11 +26,13 @@ gd_variant gd_int(int64_t value);
 gd_variant gd_float(double value);
 gd_variant gd_string(const char *text);
 gd_variant gd_name(const char *text);
-// Overwrites a PackedByteArray in place, unless Godot shares its storage. Returns false if there is no memory.
+// Makes nil or a PackedByteArray hold these bytes, in place unless a script has kept it. False if there is no memory.
 bool gd_set_bytes(gd_variant *array, const void *bytes, size_t size);
 // Nil if there is no memory.
 gd_variant gd_bytes(const void *bytes, size_t size);
 gd_variant gd_copy(const gd_variant *value);
+// A copy that shares no array or dictionary with the value.
+gd_variant gd_clone(const gd_variant *value);
 // Converts as GDScript does for an argument, or returns false.
 bool gd_cast(const gd_variant *value, gd_type type, gd_variant *result);
 void gd_free(gd_variant *value);
@@ -50,9 +52,15 @@ const void *gd_bytes_of(const gd_variant *value, size_t *size);
 size_t gd_size(const gd_variant *array);
 gd_variant gd_at(const gd_variant *array, size_t position);
 void gd_append(gd_variant *array, gd_variant value);
+// An Array of that many nulls, and a way to fill it that is quicker than appending.
+gd_variant gd_array(size_t count);
+void gd_set_at(const gd_variant *array, size_t position, gd_variant value);
+
+gd_variant gd_keys(const gd_variant *dictionary);
 // For a key that the dictionary has.
 const gd_variant *gd_get(const gd_variant *dictionary, const gd_variant *key);
 void gd_put(const gd_variant *dictionary, gd_variant key, gd_variant value);
+void gd_put_shared(const gd_variant *dictionary, const gd_variant *key, gd_variant value);
 
 // These free the arguments.
 gd_variant gd_invoke(const gd_variant *target, const char *method, gd_variant *arguments, size_t count);
@@ -60,7 +68,7 @@ gd_variant gd_invoke_singleton(const char *singleton, const char *method, gd_var
 void gd_emit(void *object, const gd_variant *signal, gd_variant *arguments, size_t count);
 
 void gd_notify(void *object, int64_t notification);
-// Returns false if the callable is gone or does not take that argument.
+// Returns false if the callable is gone or does not take that argument. The callable must outlast the call.
 bool gd_run(const gd_variant *callable, const gd_variant *argument);
 
 #endif

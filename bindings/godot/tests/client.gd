@@ -205,6 +205,39 @@ func test_a_heartbeat_starts_on_an_open_connection():
 	equal(seen, ["0 beat"])
 
 
+func test_a_header_that_is_appended_goes_with_the_next_handshake():
+	var client: GamewireClient = await connected_client({websocket_headers = ["First: 1"]}, "WS")
+	client.abort()
+	await client.closed
+	client.websocket_headers.append("Second: 2")
+	var peer = await accept(client, "ws")
+	await until(func(): return peer.get_available_bytes() > 0)
+	contains(peer.get_string(peer.get_available_bytes()), "First: 1\r\nSecond: 2\r\n")
+
+
+func test_a_change_inside_a_heartbeats_body_takes_effect():
+	var client = await connected_client({
+		heartbeat_command = ECHO, heartbeat_body = [1], heartbeat_interval = 0.005, heartbeat_timeout = INF})
+	var bodies = []
+	client.on(ECHO, bodies.append)
+	client.heartbeat_body.append(2)
+	await until(func(): return PackedByteArray([1, 2]) in bodies)
+
+
+func test_a_change_inside_a_property_is_undone_if_it_is_refused():
+	var client = await connected_client()
+	for case in [
+		["tls_pins", func(): client.tls_pins.append("x"), "tls_pins cannot change"],
+		["blanked_commands", func(): client.blanked_commands.append(1), "blanked_commands cannot change"],
+		["layout_keys", func(): client.layout_keys.hmac_key = bytes("x"), "layout_keys cannot change"],
+		["websocket_headers", func(): client.websocket_headers.append("no colon"), "header"],
+	]:
+		case[1].call()
+		client.poll()
+		printed(case[2])
+		equal(client.get(case[0]).is_empty(), true)
+
+
 func test_a_handler_takes_its_command_from_the_signal_until_it_is_removed():
 	var client = new_client()
 	var seen = watch(client)
@@ -217,11 +250,29 @@ func test_a_handler_takes_its_command_from_the_signal_until_it_is_removed():
 	equal(seen, ["connected", bytes("a"), "3 b", "3 c"])
 
 
+func send_a_burst_for_one_poll(client):
+	client.pause_dispatch()
+	client.send(BURST)
+	await until(func(): return client.get_stats().packets_received == 3)
+	client.resume_dispatch()
+
+
 func test_a_body_that_a_handler_keeps_does_not_change():
 	var client = await connected_client()
 	var kept = []
 	client.on(ECHO, func(body): kept.append(body))
-	client.send(BURST)
+	await send_a_burst_for_one_poll(client)
+	await until(func(): return kept.size() == 3)
+	equal(kept, [bytes("a"), bytes("b"), bytes("c")])
+
+
+func test_a_body_that_a_handler_changes_or_copies_spoils_no_other():
+	var client = await connected_client()
+	var kept = []
+	client.on(ECHO, func(body):
+		kept.append(PackedByteArray(body))
+		body.append(0))
+	await send_a_burst_for_one_poll(client)
 	await until(func(): return kept.size() == 3)
 	equal(kept, [bytes("a"), bytes("b"), bytes("c")])
 
@@ -302,13 +353,44 @@ func test_no_retry_starts_while_the_app_is_in_the_background():
 	await until(client.is_open)
 
 
-func test_freeing_the_client_ends_its_requests():
+func test_a_function_that_awaits_a_freed_clients_request_resumes_in_a_later_frame():
 	var client = await connected_client()
 	var request = client.request(IGNORED)
 	await get_tree().process_frame
 	client.free()
-	equal([request.done, request.error, request.message], [true, ERR_SKIP, "the client was freed"])
+	equal(request.done, false)
+	await request.completed
+	equal([request.error, request.message], [ERR_SKIP, "the client was freed"])
 	request.cancel()
+
+	client = new_client()
+	request = client.request(ECHO)
+	client.free()
+	equal((await request.completed).error, ERR_CONNECTION_ERROR)
+
+
+## Connects the client to a socket of the test's own, and returns the server's end.
+func accept(client, scheme):
+	var server = TCPServer.new()
+	server.listen(0, "127.0.0.1")
+	equal(client.connect_to_url("%s://127.0.0.1:%d" % [scheme, server.get_local_port()]), OK)
+	await until(server.is_connection_available)
+	return server.take_connection()
+
+
+func test_a_freed_client_still_sends_what_was_queued():
+	const SIZE = 12 << 20 # more than the sockets hold
+	var client = new_client({layout = "length:u32be body"})
+	var peer = await accept(client, "tcp")
+	await until(client.is_open)
+	var body = PackedByteArray()
+	body.resize(SIZE)
+	equal(client.send(0, body), OK)
+	client.free()
+	var received = []
+	await until(func():
+		received.append(peer.get_partial_data(1 << 20)[1].size())
+		return received.reduce(func(sum, size): return sum + size) == SIZE + 4)
 
 
 func test_a_freed_clients_requests_tell_whether_they_were_sent():
@@ -328,7 +410,9 @@ func test_a_freed_clients_requests_tell_whether_they_were_sent():
 			await until(func(): return client.get_stats().packets_sent == 1)
 			client.pause_dispatch()
 			client.free()
-		equal([held.error, held.was_sent, sent.error, sent.was_sent, seen], [ERR_SKIP, false, ERR_SKIP, true, []])
+		await until(func(): return held.done and sent.done)
+		equal([held.error, held.was_sent, sent.error, sent.was_sent, seen], [ERR_SKIP, false, ERR_SKIP, true, [held]])
+		seen.clear()
 
 
 func test_a_handler_may_queue_the_client_for_freeing():
@@ -351,6 +435,7 @@ func test_a_handler_may_free_the_client_at_once():
 	var request = client.request(9)
 	await until(func(): return client.get_stats().packets_received == 4)
 	client.poll()
+	await until(func(): return request.done)
 	equal([bodies, request.error], [[bytes("a")], ERR_SKIP])
 
 

@@ -1,5 +1,5 @@
 extends SceneTree
-## Quits while connected, with a request that waits and a packet that is queued.
+## Quits while connected, with a request that waits and a packet that is queued, and just after freeing another client.
 
 
 func _initialize():
@@ -12,6 +12,12 @@ func _initialize():
 	client.on(3, func(_body): pass)
 	client.connect_to_url(OS.get_environment("GAMEWIRE_TLS"))
 	await client.connected
+	var freed = GamewireClient.new()
+	root.add_child(freed)
+	freed.connect_to_url(OS.get_environment("GAMEWIRE_TCP"))
+	await freed.connected
+	freed.request(4)
+	freed.queue_free()
 	client.send(3, "last words".to_utf8_buffer())
 	print("quitting while connected")
 	quit()

@@ -68,6 +68,14 @@ func test_a_table_outlives_its_tables_being_replaced():
 	equal(items.find(10).name, "Red potion")
 
 
+func test_tables_do_not_change_with_the_buffer_that_they_came_from():
+	var buffer = FileAccess.get_file_as_bytes("res://game.gwt")
+	var tables = GamewireTables.new()
+	equal(tables.load_from_buffer(buffer), OK)
+	buffer.fill(0)
+	equal(tables.get_table("items").get_value(10, "NAME"), "Red potion")
+
+
 func test_tables_load_on_a_thread():
 	DirAccess.copy_absolute("res://game.gwt", "user://copy.gwt")
 	equal(ResourceLoader.load_threaded_request("user://copy.gwt"), OK)
