@@ -4,6 +4,11 @@
 
 #include <limits.h>
 
+enum {
+    ROWS_IN_A_PAGE = 1024, // Lua rehashes a table all at once, which for 200,000 rows would take a millisecond
+    MOST_NAMES_ON_STACK = 100,
+};
+
 typedef struct row_object {
     const gw_row *row;
 } row_object;
@@ -97,23 +102,68 @@ static void push_node(lua_State *L, const gwl_table *self, const gw_node *node, 
     }
 }
 
-static void push_tree(lua_State *L, const gwl_table *self, const gw_row *row, int column, int siblings)
+static void push_tree(lua_State *L, const gwl_table *self, const gw_table *table, const gw_row *row, int column,
+                      int siblings)
 {
     gw_node node;
-    check_read(L, gw_table_node(opened(L, self), row, column, &node));
+    opened(L, self);
+    check_read(L, gw_table_node(table, row, column, &node));
     push_node(L, self, &node, siblings);
+}
+
+static void push_cell(lua_State *L, const gwl_table *self, const gw_table *table, const gw_row *row, int column);
+
+// The commonest nested cell, read as rows, and with the members' names made once for the whole list.
+// NOLINTNEXTLINE(misc-no-recursion)
+static void push_structs(lua_State *L, const gwl_table *self, const gw_rows *rows)
+{
+    int count = gw_table_column_count(rows->table), list = lua_gettop(L) + 1;
+    luaL_checkstack(L, count + LUA_MINSTACK, NULL);
+    lua_createtable(L, (int)rows->count, 0);
+    gw_column_info info;
+    for (int i = 0; opened(L, self) && gw_table_column_info(rows->table, i, &info) == GW_OK; i++)
+        lua_pushstring(L, info.name);
+    for (uint32_t position = 0; position < rows->count && opened(L, self); position++) {
+        const gw_row *row = gw_rows_at(rows, position);
+        lua_createtable(L, 0, count);
+        for (int i = 0; i < count; i++) {
+            lua_pushvalue(L, list + 1 + i);
+            push_cell(L, self, rows->table, row, i);
+            lua_rawset(L, -3);
+        }
+        lua_rawseti(L, list, (int)position + 1);
+    }
+    lua_settop(L, list);
+}
+
+static bool get_structs(const gw_table *table, const gw_row *row, int column, gw_rows *rows)
+{
+    gw_column_info info;
+    return gw_table_column_info(table, column, &info) == GW_OK && info.type == GW_TYPE_STRUCT && info.is_list &&
+           gw_table_column_count(info.target) <= MOST_NAMES_ON_STACK &&
+           gw_table_rows(table, row, column, rows) == GW_OK;
+}
+
+// `table` is that of `self`, or an inner one.
+// NOLINTNEXTLINE(misc-no-recursion)
+static void push_cell(lua_State *L, const gwl_table *self, const gw_table *table, const gw_row *row, int column)
+{
+    gw_value value;
+    gw_list list;
+    gw_rows rows;
+    if (opened(L, self) && gw_table_value(table, row, column, &value) == GW_OK)
+        push_value(L, &value);
+    else if (gw_table_list(table, row, column, &list) == GW_OK)
+        push_list(L, self, &list);
+    else if (get_structs(table, row, column, &rows))
+        push_structs(L, self, &rows);
+    else
+        push_tree(L, self, table, row, column, 0);
 }
 
 void gwl_push_cell(lua_State *L, const gwl_table *self, const gw_row *row, int column)
 {
-    gw_value value;
-    gw_list list;
-    if (gw_table_value(opened(L, self), row, column, &value) == GW_OK)
-        push_value(L, &value);
-    else if (gw_table_list(self->table, row, column, &list) == GW_OK)
-        push_list(L, self, &list);
-    else
-        push_tree(L, self, row, column, 0);
+    push_cell(L, self, self->table, row, column);
 }
 
 // Takes the column's number from the top of the stack, or else finds it in another letter case.
@@ -201,12 +251,12 @@ static void make_members(lua_State *L, int index, gwl_table *self)
     lua_pushliteral(L, "gamewire row");
     lua_setfield(L, -2, "__metatable");
     lua_rawseti(L, -2, GWL_ROW_METATABLE);
-    lua_newtable(L);
+    lua_createtable(L, (int)(gw_table_row_count(opened(L, self)) / ROWS_IN_A_PAGE + 1), 0);
+    lua_rawseti(L, -2, GWL_PAGES);
     lua_createtable(L, 0, 1);
     lua_pushliteral(L, "v");
     lua_setfield(L, -2, "__mode");
-    lua_setmetatable(L, -2);
-    lua_rawseti(L, -2, GWL_ROWS);
+    lua_rawseti(L, -2, GWL_PAGE_METATABLE);
     lua_pop(L, 1);
     self->first_row = (const char *)gw_table_row(opened(L, self), 0);
     const char *second_row = (const char *)gw_table_row(self->table, 1);
@@ -225,15 +275,31 @@ static const gwl_table *push_member(lua_State *L, int index, int member)
     return self;
 }
 
+// The user value and its pages are on top of the stack.
+static void push_page(lua_State *L, int number)
+{
+    lua_rawgeti(L, -1, number);
+    if (!lua_isnil(L, -1))
+        return;
+    lua_pop(L, 1);
+    lua_newtable(L);
+    lua_rawgeti(L, -3, GWL_PAGE_METATABLE);
+    lua_setmetatable(L, -2);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, -3, number);
+}
+
 void gwl_push_row(lua_State *L, int index, const gw_row *row)
 {
     if (!row) {
         lua_pushnil(L);
         return;
     }
-    const gwl_table *self = push_member(L, index, GWL_ROWS);
-    int position = (int)((size_t)((const char *)row - self->first_row) / self->row_bytes + 1);
-    lua_rawgeti(L, -1, position);
+    const gwl_table *self = push_member(L, index, GWL_PAGES);
+    size_t position = (size_t)((const char *)row - self->first_row) / self->row_bytes;
+    int slot = (int)(position % ROWS_IN_A_PAGE + 1);
+    push_page(L, (int)(position / ROWS_IN_A_PAGE + 1));
+    lua_rawgeti(L, -1, slot);
     if (lua_isnil(L, -1)) {
         lua_pop(L, 1);
 #if LUA_VERSION_NUM >= 504
@@ -242,13 +308,13 @@ void gwl_push_row(lua_State *L, int index, const gw_row *row)
         row_object *object = lua_newuserdata(L, sizeof *object);
 #endif
         object->row = row;
-        lua_rawgeti(L, -3, GWL_ROW_METATABLE);
+        lua_rawgeti(L, -4, GWL_ROW_METATABLE);
         lua_setmetatable(L, -2);
         lua_pushvalue(L, -1);
-        lua_rawseti(L, -3, position);
+        lua_rawseti(L, -3, slot);
     }
-    lua_replace(L, -3);
-    lua_pop(L, 1);
+    lua_replace(L, -4);
+    lua_pop(L, 2);
 }
 
 const gw_row *gwl_check_row(lua_State *L, int index, int row_index)
@@ -309,7 +375,7 @@ int gwl_table_follow(lua_State *L)
         return luaL_error(L, "column %s of table %s is not a reference, and holds none", info.name,
                           gw_table_name(self->table));
     push_member(L, 1, GWL_SIBLINGS);
-    push_tree(L, self, row, column, lua_gettop(L));
+    push_tree(L, self, self->table, row, column, lua_gettop(L));
     return 1;
 }
 

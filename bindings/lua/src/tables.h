@@ -19,7 +19,8 @@ enum {
     GWL_SIBLINGS = 1, // each table of the file, by its gw_table
     GWL_COLUMNS,      // their numbers, by name
     GWL_ROW_METATABLE,
-    GWL_ROWS, // the row objects, weakly and by position, so that a row has one and can be a key
+    GWL_PAGES, // weak tables of the row objects, by position, so that a row has one and can be a key
+    GWL_PAGE_METATABLE,
 };
 
 extern const gwl_class gwl_table_class;

@@ -112,6 +112,17 @@ test("nested cells are plain tables, whose lists have no holes", function()
     equal({ #monsters:find(1).gaps, monsters:cell("drops", 1)[2].count }, { 3, 5 })
 end)
 
+test("the structs of a list may have empty members, lists and structs of their own", function()
+    local source = support.write("chests.json", [[ [{"id": 1, "drops": [
+        {"odds": [1, 2], "note": "rare", "at": {"x": 3}, "extras": [{"item": 4}, {"item": 5}]},
+        {"odds": [], "note": null, "at": null, "extras": []}]}] ]])
+    support.gamewire(("table build --quiet %s -o %s"):format(source, support.path "chests.gwt"))
+    equal(gamewire.open_tables(support.path "chests.gwt").chests:find(1).drops, {
+        { odds = { 1, 2 }, note = "rare", at = { x = 3 }, extras = { { item = 4 }, { item = 5 } } },
+        { odds = {}, extras = {} },
+    })
+end)
+
 test("references are followed inside nested cells", function()
     local tables = gamewire.open_tables(sample)
     local monsters, items = tables.monsters, tables.items
@@ -178,6 +189,21 @@ test("a row is the same key however it was found", function()
         counts[row.name] = owned[row]
     end
     equal(counts, { b = 3, c = 4 })
+end)
+
+test("each of thousands of rows that are held has its own object", function()
+    local lines, held = { "id" }, {}
+    for i = 1, 3000 do
+        lines[i + 1] = i
+    end
+    local many = gamewire.open_tables(build("many.gwt", { many = table.concat(lines, "\n") })).many
+    for i = 3000, 1, -1 do
+        held[i] = many:find(i)
+    end
+    collectgarbage()
+    for i = 1, 3000 do
+        assert(held[i].id == i and rawequal(held[i], many:at(i)))
+    end
 end)
 
 test("a row or an iterator keeps its file alive", function()
