@@ -73,6 +73,7 @@ func _initialize() -> void:
 				theirs.append(_race(_run_peer, job, size))
 			var title: String = "%s %d B" % ["Receive" if job == "flood" else "Send", size]
 			print("%-16s %-24s %s" % [title, _compare(ours, theirs, 0), _compare(ours, theirs, 1)])
+	print("Of each packet received, Godot takes %.0f to call the handler from native code." % _time_handler())
 	quit()
 
 
@@ -86,6 +87,21 @@ func _compare(ours: Array[Vector2], theirs: Array[Vector2], axis: int) -> String
 
 func _cpu_nsec() -> int:
 	return FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ).get_line().get_slice(" ", 0).to_int()
+
+
+## The least that any extension could cost. Array.any stops at the first true, which the handler never returns.
+func _time_handler() -> float:
+	var game: Game = Game.new()
+	var bodies: Array[PackedByteArray] = []
+	bodies.resize(1_000_000)
+	bodies.fill(PackedByteArray([1, 2, 3, 4]))
+	var times: Array[float] = []
+	for run: int in RUNS:
+		var start: int = _cpu_nsec()
+		bodies.any(game.on_packet)
+		times.append(float(_cpu_nsec() - start) / bodies.size())
+	times.sort()
+	return times[RUNS >> 1]
 
 
 ## Returns the CPU time and the wall time.

@@ -31,4 +31,14 @@ function race.run(title, count, ours, theirs)
         c, d, d / c))
 end
 
+-- Calls `work` with the address of a `gamewire serve`, which ends with it.
+function race.serve(arguments, work)
+    local server = assert(io.popen(("echo $$; exec %s serve %s"):format(os.getenv "GAMEWIRE", arguments)))
+    local process = server:read "*l"
+    local ok, problem = pcall(work, server:read "*l":match "listening on (%S+)")
+    os.execute("kill " .. process)
+    server:close()
+    assert(ok, problem)
+end
+
 return race

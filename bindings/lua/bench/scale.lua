@@ -3,8 +3,7 @@ local gamewire = require "gamewire"
 local race = require "race"
 
 local PACKETS, BODY = 50000, ("x"):rep(32)
-local server = assert(io.popen(("echo $$; exec %s serve"):format(os.getenv "GAMEWIRE")))
-local process, url = server:read "*l", server:read "*l":match "%S+$"
+local url
 
 local function poll_until(client, condition)
     while not condition() do
@@ -45,7 +44,8 @@ local function add_handlers(client, count, handler)
     end
 end
 
-local ok, problem = pcall(function()
+race.serve("", function(address)
+    url = address
     run("a request of", 1000, function(client, count)
         return function() ask(client, count, BODY) end, count
     end)
@@ -73,6 +73,3 @@ local ok, problem = pcall(function()
         end, count
     end)
 end)
-os.execute("kill " .. process)
-server:close()
-assert(ok, problem)
