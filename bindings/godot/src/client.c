@@ -97,8 +97,8 @@ static void on_event(gw_client *client, const gw_client_event *event, void *user
 {
     (void)client;
     gd_client *node = user;
-    if (event->type == GW_CLIENT_CONNECTED || event->type == GW_CLIENT_CLOSED)
-        node->is_open = event->type == GW_CLIENT_CONNECTED;
+    if (event->type == GW_CLIENT_CONNECTED || event->type == GW_CLIENT_RECONNECTING || event->type == GW_CLIENT_CLOSED)
+        node->has_attempt = event->type != GW_CLIENT_CLOSED;
     if (node->is_freed)
         return;
     switch (event->type) {
@@ -300,8 +300,8 @@ static gd_variant connect_to_url(gd_call *call)
     const char *url = url_of(call, call->arguments[0]);
     gd_apply_collections(call->self);
     gw_client *client = gd_started(call);
-    if (client)
-        gw_client_connect(client, url, &call->error);
+    if (client && gw_client_connect(client, url, &call->error) == GW_OK)
+        ((gd_client *)call->self)->has_attempt = true;
     return GD_NIL;
 }
 

@@ -18,9 +18,9 @@ typedef struct gd_client {
     uint32_t budget_us;
     bool is_polled; // by the scene tree, in each frame
     bool is_polling;
-    bool is_open;   // between the events of a connection's opening and its closing
-    bool is_freed;  // so only its requests still tell scripts anything
-    bool is_silent; // and as the game quits, not even they
+    bool has_attempt; // whose closed event has yet to come
+    bool is_freed;    // so only its requests still tell scripts anything
+    bool is_silent;   // and as the game quits, not even they
     gd_variant websocket_protocol;
     struct gd_handler *handlers;
     struct gd_handler *running; // until its callable is replaced, which leaves the old one to whoever is calling it

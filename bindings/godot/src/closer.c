@@ -9,7 +9,7 @@ static gd_variant closer; // made when it is first needed
 
 static bool is_busy(const gd_client *node)
 {
-    return node->is_open || !gwi_list_empty(&node->waiting) || !gwi_list_empty(&node->refused) ||
+    return node->has_attempt || !gwi_list_empty(&node->waiting) || !gwi_list_empty(&node->refused) ||
            (node->client && gw_client_get_stats(node->client).send_queue_packets);
 }
 

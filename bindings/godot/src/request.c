@@ -73,7 +73,7 @@ static void on_reply(gw_client *client, const gw_reply *reply, void *user)
     (void)client;
     request *self = user;
     bool was_sent = reply->was_sent || reply->packet;
-    if (self->node->is_freed) {
+    if (self->node->is_freed && !reply->packet) {
         abandon(self, was_sent);
         return;
     }

@@ -369,6 +369,20 @@ func test_a_function_that_awaits_a_freed_clients_request_resumes_in_a_later_fram
 	equal((await request.completed).error, ERR_CONNECTION_ERROR)
 
 
+func test_a_freed_client_ends_its_thread_in_whatever_state():
+	for signal_name in ["", "connected", "closed", "reconnecting", "retry_due"]:
+		var client = new_client({reconnect_enabled = true, reconnect_delay = 0.02, reconnect_prepares = true})
+		var others = DirAccess.get_directories_at("/proc/self/task")
+		client.connect_to_url(url())
+		client.send(DROP)
+		var own = Array(DirAccess.get_directories_at("/proc/self/task")).filter(func(id): return id not in others)
+		equal(own.is_empty(), false)
+		if signal_name:
+			await Signal(client, signal_name)
+		client.queue_free()
+		await until(func(): return not own.any(func(id): return DirAccess.dir_exists_absolute("/proc/self/task/" + id)))
+
+
 ## Connects the client to a socket of the test's own, and returns the server's end.
 func accept(client, scheme):
 	var server = TCPServer.new()
@@ -436,7 +450,7 @@ func test_a_handler_may_free_the_client_at_once():
 	await until(func(): return client.get_stats().packets_received == 4)
 	client.poll()
 	await until(func(): return request.done)
-	equal([bodies, request.error], [[bytes("a")], ERR_SKIP])
+	equal([bodies, request.error], [[bytes("a")], OK])
 
 
 func test_a_handler_or_a_reply_may_free_the_scene_that_holds_the_client():
