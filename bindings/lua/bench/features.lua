@@ -107,7 +107,8 @@ end
 local cipher = PLAIN .. " cipher=aes-gcm(body)"
 race.serve(("--layout '%s' --cipher-key %s"):format(cipher, ("6b"):rep(16)), function(cipher_url)
     race.serve(("--layout '%s'"):format(PLAIN), function(plain_url)
-        local with = assert(gamewire.layout { text = cipher, send_cipher = { key = KEY }, receive_cipher = { key = KEY } })
+        local keys = { key = KEY }
+        local with = assert(gamewire.layout { text = cipher, send_cipher = keys, receive_cipher = keys })
         for _, case in ipairs { { 32, 10000 }, { 4096, 500 } } do
             local size, count = case[1], case[2]
             for _, job in ipairs { "send", "receive" } do

@@ -1,13 +1,23 @@
 ---@meta gamewire
 -- Annotations for the Lua Language Server. A class that follows a C type's name has that type's members, and the
 -- headers say what each means.
+--
+-- Options must be a plain table, and an unknown one is an error. Where the first option is text, a string stands for
+-- it, as in `gamewire.client "leaf"`. Command 0 is just 0.
 
----@alias gamewire.Int64 integer|string A string of digits where this Lua's numbers cannot hold it exactly.
+---@alias gamewire.Int64 integer|string A string of digits where this Lua's numbers cannot hold it exactly. A float from 2^53 on is refused.
 ---@alias gamewire.Status string A gw_status in lower case, such as "ok", "full" or "not_connected".
 ---@alias gamewire.Fields table<string, gamewire.Int64|{ bytes: string }>
 ---@alias gamewire.ReplyHandler fun(reply?: gamewire.Reply, message?: string, status?: gamewire.Status, was_sent?: boolean)
 
--- Hooks are for a threadless client with no shared loop. A state belongs to one direction of one connection.
+-- Hooks are for a threadless client with no shared loop, and on any other they are an error. They run inside poll, wait,
+-- flush and destroy, and may not yield or use their client.
+--
+-- A state belongs to one direction of one connection. It starts empty and outlasts set_layout, so one layout can serve
+-- many clients. A stream hook gets its bytes in pieces of any size.
+--
+-- An error in a layout's hook closes the connection, and the closed event has its message. After an error in one of
+-- the client's hooks, the packet counts as no reply or is blanked, and poll raises the first such error.
 ---@alias gamewire.FieldReader fun(name: string, unsigned?: boolean): integer|string
 ---@alias gamewire.BodyHook fun(body: string, command: integer, field: gamewire.FieldReader, state: table): string, integer?
 ---@alias gamewire.StreamHook fun(bytes: string, state: table): string
@@ -63,6 +73,7 @@
 ---| "list"
 ---| "any"
 
+---A null light userdata, which therefore counts as true.
 ---@alias gamewire.Null lightuserdata
 
 -- gw_command_name
@@ -183,7 +194,7 @@
 ---@field path? string
 ---@field bytes? string
 ---@field skip_checksum? boolean
----@field schema_hash? gamewire.Int64 Refuses any other schema.
+---@field schema_hash? gamewire.Int64 Refuses any other schema. The generated file's second line has its value.
 ---@field outline? string What the generated file returns. The tables may have more, but not less.
 
 -- gw_live_config_desc
@@ -191,8 +202,8 @@
 ---@field path? string
 ---@field bytes? string
 ---@field schema_hash? gamewire.Int64 That of the first version.
----@field allow_schema_change? boolean
----@field outline? string What the generated file returns. The tables may have more, but not less.
+---@field allow_schema_change? boolean Without this or an outline, each version may only add to the one before.
+---@field outline? string Each version must fit this alone, so a patch that added something can be taken back.
 
 -- gw_client_event
 ---@class (exact) gamewire.Event
@@ -261,7 +272,7 @@
 ---@field nullable boolean
 ---@field target? string The table that it refers to.
 ---@field enum_name string
----@field labels table<string, integer> Of an enum, or of flags.
+---@field labels table<string, integer> Of an enum; or of flags, with the bit of each.
 ---@field columns? gamewire.Column[] A struct's members, a list's item, a map's key and value, or a choice's tag and structs.
 
 -- gw_index_info
@@ -270,6 +281,8 @@
 ---@field unique boolean
 ---@field columns string[]
 
+---It is collected, which destroys it, once nothing but its own handlers refers to it. lua_close destroys each client in
+---up to 50 ms. On ELF systems the module then stays loaded; on others, lua_close waits for pending name lookups.
 ---@class gamewire.Client
 local Client = {}
 
@@ -303,7 +316,8 @@ function Client:abort() end
 ---Sends what is queued, and dispatches until the server closes.
 function Client:half_close() end
 
----No handler runs after it, and no coroutine is resumed.
+---No handler runs after it, and any later call but destroy is an error. A coroutine that awaits is left to the
+---collector; if your scheduler resumes it, it gets "cancelled".
 ---@return integer unsent
 function Client:destroy() end
 
@@ -358,6 +372,7 @@ function Client:set_field(name, value) end
 ---@return integer|string
 function Client:field(name, unsigned) end
 
+---Requests that lose their connection end together, just before the closed event, and have its message.
 ---@param command integer
 ---@param body? string
 ---@param handler gamewire.ReplyHandler
@@ -368,7 +383,8 @@ function Client:request(command, body, handler, options) end
 ---@class gamewire.AwaitOptions: gamewire.RequestOptions
 ---@field resume? boolean false: your scheduler resumes the coroutine, and a poll does not
 
----Makes a request, and yields until a poll has its outcome.
+---Makes a request, and yields until a poll has its outcome. It needs the coroutine library. Lua 5.1 cannot yield
+---across a pcall, and raises that error after the request was sent.
 ---@param command integer
 ---@param body? string
 ---@param options? gamewire.AwaitOptions
@@ -383,7 +399,8 @@ function Client:cancel(handle) end
 ---@return boolean
 function Client:is_waiting(kind) end
 
----With a format, the handler gets the body's values.
+---With a format, the handler gets the body's values. Bytes after the last item are allowed. For a body that does not
+---fit, the handler is not called and poll raises an error.
 ---@param command integer
 ---@param handler fun(body: string, command: integer)
 ---@overload fun(self: gamewire.Client, command: integer, format: string, handler: function)
@@ -396,7 +413,11 @@ function Client:off(command) end
 ---@param handler? fun(body: string, command: integer)
 function Client:on_fallback(handler) end
 
----Runs handlers, and raises the error of one that fails.
+---Runs handlers, and raises the error of one that fails or yields. The next poll goes on with the next packet. The
+---requests of a lost connection and its closed event all run first, and each poll then raises one error.
+---
+---If Lua has no memory for a handler's arguments, poll raises that, and the next poll tries the same packet, reply or
+---event again. If malloc fails too, the connection is aborted.
 ---@param budget_us? integer
 ---@return boolean more
 function Client:poll(budget_us) end
@@ -464,6 +485,10 @@ function ServerClock:add(reply, server_ms) end
 ---@return integer
 function ServerClock:now_ms() end
 
+---A row keeps its file alive, and has one object at a time. Its slot in a weak table, some 16 bytes, may outlast it. An
+---unknown column is an error, and so is `items[1001]`.
+---
+---A struct or a map leaves out an empty member or value. A cell of type `any` has the same forms as the other types.
 ---@class gamewire.Table
 ---@operator len: integer
 local Table = {}
@@ -513,7 +538,7 @@ function Table:at_or_below(index, ...) end
 ---@return any row
 function Table:at_or_above(index, ...) end
 
----The cell, with each reference in it replaced by the row that it names.
+---The cell, with each reference in it replaced by the row that it names. In an array, a reference to no row is false.
 ---@param row any
 ---@param column string
 ---@return any
@@ -529,6 +554,7 @@ function Table:describe() end
 ---@class gamewire.LiveTables
 local LiveTables = {}
 
+---The newest version. An older one is freed when the last of its tables and rows is collected.
 ---@return table<string, gamewire.Table> tables, string schema_hash
 function LiveTables:acquire() end
 
@@ -573,6 +599,7 @@ function gamewire.server_clock() end
 ---@return number
 function gamewire.clock_ms() end
 
+---A format has up to 200 items. A value that does not fit its item is an error.
 ---@param format string
 ---@param ... any
 ---@return string
@@ -594,6 +621,11 @@ function gamewire.deflate(body) end
 ---@return string?, string? message, gamewire.Status? status
 function gamewire.inflate(body, max_bytes) end
 
+---A file that does not fit the outline gives the status "schema", and names what differs: a lost table, column or index,
+---another type or key, a renumbered label, or a cell that may now be empty.
+---
+---`gamewire table gen` writes the outline, with classes whose names `--prefix` starts. Their fields keep the designers'
+---own names, in any letters.
 ---@param options gamewire.TablesOptions|string
 ---@return table<string, gamewire.Table>? tables, string schema_hash_or_message, gamewire.Status? status
 function gamewire.open_tables(options) end
