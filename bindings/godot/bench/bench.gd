@@ -131,7 +131,7 @@ func _run_gamewire(port: int, game: Game, body: PackedByteArray, sends: int) -> 
 	for sent: int in range(0, sends, PACKETS_IN_A_FRAME):
 		for i: int in PACKETS_IN_A_FRAME:
 			while client.send(1, body) == ERR_BUSY:
-				OS.delay_usec(50)
+				OS.delay_usec(500) # in which about half of the queue drains
 		client.poll()
 	while not game.has_ended:
 		var before: int = game.count
