@@ -136,13 +136,13 @@ static void replace_callable(gd_handler *handler, gd_variant callable)
 }
 
 // Returns false if the command has no handler any more, as when the handler's node was freed with its scene.
-static bool run_handler(gd_client *node, gd_handler *handler)
+static bool run_handler(gd_client *node, gd_handler *handler, const gd_variant *body)
 {
     if (!handler || !godot.variant_get_type(&handler->callable))
         return false;
     gd_variant callable = handler->callable; // borrowed, as a counted copy would cost a tenth of the call
     node->running = handler;
-    bool has_run = gd_run(&callable, &node->body), was_replaced = !node->running;
+    bool has_run = gd_run(&callable, body), was_replaced = !node->running;
     node->running = NULL;
     if (was_replaced)
         gd_free(&callable);
@@ -166,9 +166,13 @@ static void deliver(gd_client *node, gd_handler *handler, const gw_packet *packe
         warn(node, "the connection was ended, as there is no memory for a packet's body");
         return;
     }
+    // A new array over the same storage, which Godot copies at the next write if the script has kept this one.
+    gd_variant body = gd_wrap(GD_TYPE_PACKED_BYTE_ARRAY, gd_unwrap(GD_TYPE_PACKED_BYTE_ARRAY, &node->body));
     node->packet = packet;
-    if (!run_handler(node, handler))
-        emit(node, PACKET_RECEIVED, GD_VALUES(gd_int(packet->command), gd_copy(&node->body)));
+    if (run_handler(node, handler, &body))
+        godot.variant_destroy(&body);
+    else
+        emit(node, PACKET_RECEIVED, GD_VALUES(gd_int(packet->command), body));
     node->packet = NULL;
 }
 

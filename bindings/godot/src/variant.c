@@ -1,6 +1,5 @@
 #include "variant.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 // What Godot would otherwise look up for each packet.
@@ -10,7 +9,6 @@ static gd_builtin_method bytes_size, bytes_resize, array_resize;
 static const void *emit_signal, *notify;
 static gd_variant call_name, size_name, keys_name;
 static size_t variant_bytes; // in this build of Godot
-static bool can_count_owners;
 
 static gd_builtin_method find_method(gd_type type, const char *method, int64_t hash)
 {
@@ -34,24 +32,12 @@ static void *item_of(const gd_variant *array, size_t position)
     return godot.array_operator_index(gd_unwrap(GD_TYPE_ARRAY, array), (int64_t)position);
 }
 
-// Godot keeps a packed array in a box, right after the count of the Variants that share it.
-static uint32_t count_owners(const gd_variant *bytes)
-{
-    void **array = gd_unwrap(GD_TYPE_PACKED_BYTE_ARRAY, bytes);
-    return atomic_load_explicit((_Atomic uint32_t *)(void *)(array - 1), memory_order_acquire);
-}
-
-// The interface promises neither of these, so they are measured.
+// A build with double precision has larger ones.
 static void measure_variants(void)
 {
-    gd_variant array = gd_array(2), bytes = gd_empty(GD_TYPE_PACKED_BYTE_ARRAY);
+    gd_variant array = gd_array(2);
     variant_bytes = (size_t)((char *)item_of(&array, 1) - (char *)item_of(&array, 0));
-    uint32_t alone = count_owners(&bytes);
-    gd_set_at(&array, 0, gd_copy(&bytes));
-    uint32_t shared = count_owners(&bytes);
     gd_free(&array);
-    can_count_owners = alone == 1 && shared == 2 && count_owners(&bytes) == 1;
-    gd_free(&bytes);
 }
 
 void gd_start_variants(void)
@@ -128,8 +114,8 @@ gd_variant gd_name(const char *text)
 
 bool gd_set_bytes(gd_variant *array, const void *bytes, size_t size)
 {
-    if (!godot.variant_get_type(array) || !can_count_owners || count_owners(array) > 1)
-        gd_assign(array, gd_empty(GD_TYPE_PACKED_BYTE_ARRAY));
+    if (!godot.variant_get_type(array))
+        *array = gd_empty(GD_TYPE_PACKED_BYTE_ARRAY);
     void *native = gd_unwrap(GD_TYPE_PACKED_BYTE_ARRAY, array);
     int64_t wanted = (int64_t)size, error;
     bytes_resize(native, (const void *[]){&wanted}, &error, 1);

@@ -26,7 +26,7 @@ gd_variant gd_int(int64_t value);
 gd_variant gd_float(double value);
 gd_variant gd_string(const char *text);
 gd_variant gd_name(const char *text);
-// Makes nil or a PackedByteArray hold these bytes, in place unless a script has kept it. False if there is no memory.
+// Makes nil or a PackedByteArray hold these bytes. False if there is no memory.
 bool gd_set_bytes(gd_variant *array, const void *bytes, size_t size);
 // Nil if there is no memory.
 gd_variant gd_bytes(const void *bytes, size_t size);
