@@ -32,6 +32,7 @@ typedef struct gwi_draft_column {
     const char *separators;      // that Luban's title gives, whatever the type
     struct gwi_title *title;     // how the sheet's cells make its value, if it has several
     bool is_faulty, is_key, is_inferred;
+    bool is_continued; // it has an item for each row of a record
     bool is_converted; // inference met only plain integers, and kept them
     gwi_habits habits;
     size_t list_marks;                // how many of the usual marks may separate its items; 0 until it is known

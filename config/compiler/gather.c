@@ -38,16 +38,14 @@ static bool goes_down(const gwi_title *title)
 
 static bool gather(gatherer from, const gwi_title *title, gwi_node *node, bool *is_filled);
 
-static bool push_part(gatherer from, const gwi_title *title, bool is_member, bool *is_filled)
+static bool push_part(gatherer from, gwi_title *title, bool is_member, bool *is_filled)
 {
-    gwi_node part = {0};
-    bool is_own_filled = false;
-    if (!gather(from, title, &part, &is_own_filled) ||
-        (is_member &&
-         !gwi_name_node(from.source, gwi_place_of(from.table->sheet, from.first, 0), gwi_text(title->name), &part)))
+    if (is_member && !title->blank.name &&
+        !gwi_name_node(from.source, gwi_place_of(from.table->sheet, from.first, 0), gwi_text(title->name),
+                       &title->blank))
         return false;
-    *is_filled = is_own_filled;
-    return GWI_PUSH(from.build, &from.source->open_nodes, part);
+    gwi_node part = title->blank;
+    return gather(from, title, &part, is_filled) && GWI_PUSH(from.build, &from.source->open_nodes, part);
 }
 
 // Spare columns make no items, and neither does a struct with no values.
@@ -69,7 +67,7 @@ static bool push_parts(gatherer from, const gwi_title *title, bool *is_filled)
 // An item starts in each row that has a value of its own. Where lists are to line up, every row makes one.
 static bool push_rows(gatherer from, const gwi_title *title, bool *is_filled)
 {
-    const gwi_title *part = title->parts.items[0];
+    gwi_title *part = title->parts.items[0];
     for (gatherer item = from; item.first < from.end; item.first = item.end) {
         for (item.end = item.first + 1;
              item.end < from.end && !title->lines_up && !fills(from.table->sheet, part, item.end);)
@@ -93,6 +91,7 @@ static bool gather(gatherer from, const gwi_title *title, gwi_node *node, bool *
         return true;
     }
     size_t start = from.source->open_nodes.count;
+    *is_filled = false;
     if (!(title->kind == GWI_TITLE_ROWS ? push_rows : push_parts)(from, title, is_filled))
         return false;
     if (*is_filled || title->has_defaults)
@@ -141,33 +140,48 @@ static bool title_repeats(gwi_build *build, const gwi_draft *table, gwi_draft_co
     return column->title && (!column->repeats.count || gather_as_list(build, table, column, false));
 }
 
-// A column that a continued row fills is a list with an item for each row, unless its name says what goes down.
-static bool settle_title(gwi_build *build, const gwi_draft *table, gwi_draft_column *column)
+// How the cells of one row make the column's value.
+static bool gather_across(gwi_build *build, const gwi_draft *table, gwi_draft_column *column)
 {
     gwi_type_spec *spec = &column->spec;
-    bool has_own_title = column->title != NULL;
-    spec->separators = spec->separators || has_own_title ? spec->separators : column->separators;
-    if (has_own_title && column->title->kind != GWI_TITLE_MEMBERS && !gwi_is_nested(spec->type) && !spec->is_gathered &&
-        !gather_as_list(build, table, column, false))
-        return false;
-    spec->is_gathered |= has_own_title && column->title->kind != GWI_TITLE_MEMBERS;
-    if (!has_own_title && !title_repeats(build, table, column))
-        return false;
-    const gwi_sheet_row *row = table->rows, *end = row + (table->settings.is_continued ? table->row_count : 0);
-    while (row < end && !(continues(table, row) && fills(table->sheet, column->title, row)))
-        row++;
-    if (row == end)
+    if (!column->title) {
+        spec->separators = spec->separators ? spec->separators : column->separators;
+        return title_repeats(build, table, column);
+    }
+    if (column->title->kind == GWI_TITLE_MEMBERS || spec->is_gathered)
         return true;
+    spec->is_gathered = gwi_is_nested(spec->type);
+    return spec->is_gathered || gather_as_list(build, table, column, false);
+}
+
+// A column that a continued row fills is a list, unless its name or the schema says what goes down.
+static bool find_continued(gwi_build *build, const gwi_draft *table, gwi_draft_column *column)
+{
+    uint32_t row = 0;
+    while (row < table->row_count &&
+           !(continues(table, &table->rows[row]) && fills(table->sheet, column->title, &table->rows[row])))
+        row++;
     if (goes_down(column->title))
-        return gwi_error(build, gwi_cell_place_of(table, column, (uint32_t)(row - table->rows)),
-                         "the row goes on with the record above, but fills a cell that is in no list marked with []");
+        column->is_continued = false;
+    if (row == table->row_count || column->is_continued)
+        return true;
+    if (goes_down(column->title) || table->settings.continued_columns)
+        return gwi_error(build, gwi_cell_place_of(table, column, row),
+                         "the row goes on with the record above, but fills a cell that is in no list %s",
+                         goes_down(column->title) ? "marked with []" : "that the schema names under \"continued\"");
+    return column->is_continued = true;
+}
+
+// Makes the value a list with an item for each row.
+static bool gather_down(gwi_build *build, const gwi_draft *table, gwi_draft_column *column)
+{
     gwi_title *cells = column->title;
     column->title = gwi_make_title(build, GWI_TITLE_ROWS, column->source);
     if (!gwi_add_title(build, column->title, cells))
         return false;
     column->title->lines_up = cells->kind != GWI_TITLE_MEMBERS;
     column->title->has_defaults =
-        column->title->lines_up && (spec->fallback || table->settings.empty == GWI_EMPTY_ZERO);
+        column->title->lines_up && (column->spec.fallback || table->settings.empty == GWI_EMPTY_ZERO);
     return gather_as_list(build, table, column, cells->kind == GWI_TITLE_ITEMS);
 }
 
@@ -209,7 +223,9 @@ bool gwi_gather_records(gwi_build *build, gwi_draft *table)
         return gwi_error(build, gwi_place_of(table->sheet, NULL, 0),
                          "--continued needs a key, to tell where a record starts; name it with --key");
     GWI_EACH (gwi_draft_column, column, table->columns)
-        if (!settle_title(build, table, column))
+        if (!gather_across(build, table, column) ||
+            (table->settings.is_continued && !find_continued(build, table, column)) ||
+            (column->is_continued && !gather_down(build, table, column)))
             return false;
     gwi_sheet_row *records = gwi_take(build, table->row_count, sizeof *records);
     const gwi_sheet_row *end = table->rows + table->row_count;

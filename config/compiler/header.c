@@ -167,7 +167,7 @@ static bool add_column(const gwi_header *head, uint32_t source)
 static bool add_columns(gwi_header *head)
 {
     bool added = true;
-    head->table->has_field_types = head->table->style == GWI_LUBAN && head->has_joined_titles;
+    head->table->has_field_types = head->table->style == GWI_LUBAN && head->names == &head->joined_titles;
     head->has_typed_names = has_typed_names(head);
     for (uint32_t i = head->table->style != GWI_PLAIN; i < head->names->cell_count; i++)
         added &= add_column(head, i);

@@ -24,12 +24,11 @@ typedef struct gwi_header {
     const gwi_sheet_row *subtitles[GWI_MAX_LEVELS - 1]; // the further rows of names
     uint32_t subtitle_count;
     gwi_sheet_row joined_titles; // stands in for the names
-    bool has_joined_titles;
-    const char **separators; // for each column, from Luban's titles; or NULL
-    const char *row_mark;    // the layout's own way to leave a row out...
-    uint32_t margin;         // ...and the column in which it stands
-    bool has_typed_names;    // as in price:int
-    bool is_described;       // by the user
+    const char **separators;     // for each column, from Luban's titles; or NULL
+    const char *row_mark;        // the layout's own way to leave a row out...
+    uint32_t margin;             // ...and the column in which it stands
+    bool has_typed_names;        // as in price:int
+    bool is_described;           // by the user
     bool has_totals;
     uint32_t marked_rows;              // that are kept, though they start like comments
     bool is_reported[GWI_MAX_COLUMNS]; // the columns without a name

@@ -138,6 +138,5 @@ bool gwi_join_titles(gwi_header *head)
     if (!head->separators || !name_columns(&join, 0, head->table->style != GWI_PLAIN, GWI_MAX_COLUMNS))
         return false;
     head->names = &head->joined_titles;
-    head->has_joined_titles = true;
     return true;
 }

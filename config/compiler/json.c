@@ -74,6 +74,11 @@ static bool check_extent(reader *json)
     return true;
 }
 
+static bool refuse_depth(gwi_source *source, gwi_place place)
+{
+    return gwi_error(source->build, place, "values nest deeper than the limit of %d", GWI_MAX_DEPTH);
+}
+
 static json_t *parse_value(reader *json)
 {
     enum {
@@ -94,7 +99,7 @@ static json_t *parse_value(reader *json)
     if (value)
         return value;
     if (json_error_code(&error) == json_error_stack_overflow)
-        gwi_error(json->source->build, here(json), "values nest deeper than the limit of %d", GWI_MAX_DEPTH);
+        refuse_depth(json->source, here(json));
     else
         gwi_error(json->source->build, here(json), "this is not valid JSON: %s%s", gwi_json_problem(text, &error),
                   json_error_code(&error) == json_error_numeric_overflow ? "; put it in quotes" : "");
@@ -103,7 +108,7 @@ static json_t *parse_value(reader *json)
 
 static bool refuse_value(reader *json, const char *problem)
 {
-    return gwi_error(json->source->build, gwi_place_of(json->record.sheet, &json->record.row, 0), "%s %s",
+    return gwi_error(json->source->build, json->record.place, "%s %s",
                      gwi_quote((gw_text){json->path.items, json->path.count}).text, problem);
 }
 
@@ -120,11 +125,6 @@ static bool store_scalar(gwi_source *source, gwi_place place, const json_t *valu
         scalar = (gw_value){GW_TYPE_BOOL, .integer = json_is_true(value)};
     }
     return gwi_store_text(source, place, kind, gwi_text(gw_value_format(&scalar, buffer)), cell);
-}
-
-static bool refuse_depth(gwi_source *source, gwi_place place)
-{
-    return gwi_error(source->build, place, "values nest deeper than the limit of %d", GWI_MAX_DEPTH);
 }
 
 // Makes the node's cell. Its parts get its spot.
@@ -180,10 +180,8 @@ static bool add_member(reader *json, const char *name, json_t *value, int depth)
             added = add_member(json, json_object_iter_key(at), json_object_iter_value(at), depth + 1);
     } else {
         gwi_node node = {.spot = {json->record.row.line}};
-        added =
-            added &&
-            store_value(json->source, (gwi_place){json->source->path, .line = node.spot.line}, value, depth, &node) &&
-            gwi_record_add_cell(&json->record, path, node.cell) && claim_column(json);
+        added = added && store_value(json->source, json->record.place, value, depth, &node) &&
+                gwi_record_add_cell(&json->record, path, node.cell) && claim_column(json);
     }
     json->path.count = size;
     return added;

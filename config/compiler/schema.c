@@ -109,7 +109,11 @@ static bool read_settings(gwi_compiler *compiler, json_t *entry, gwi_settings *s
     settings->no_type_row |= json_is_false(gwi_member_named(entry, "type_row"));
     read_switch(entry, "short_rows", &settings->has_short_rows);
     read_switch(entry, "total_rows", &settings->has_total_rows);
-    read_switch(entry, "continued", &settings->is_continued);
+    json_t *continued = gwi_member_named(entry, "continued");
+    if (continued) {
+        settings->is_continued = !json_is_false(continued);
+        settings->continued_columns = json_is_array(continued) ? continued : NULL;
+    }
     read_switch(entry, "vertical", &settings->is_vertical);
     return parse_settings(compiler->build, in_schema(compiler), given, settings);
 }
@@ -150,7 +154,11 @@ static const char *check_setting(gw_text name, json_t *value)
         return holds_only_strings(value) ? NULL : "must be like [\"kind\"] or {\"by_kind\": \"kind+level\"}";
     if (gwi_text_is(name, "header_row"))
         return json_integer_value(value) > 0 && json_integer_value(value) < INT32_MAX ? NULL : "must be a row's number";
-    if (gwi_word_number(name, "type_row|short_rows|total_rows|continued|vertical") >= 0)
+    if (gwi_text_is(name, "continued"))
+        return json_is_boolean(value) || (json_is_array(value) && holds_only_strings(value))
+                   ? NULL
+                   : "must be true or false, or name the lists, as in [\"cost\", \"hp\"]";
+    if (gwi_word_number(name, "type_row|short_rows|total_rows|vertical") >= 0)
         return json_is_boolean(value) ? NULL : "must be true or false";
     return "is not one of key, columns, indexes, unique, merge, encoding, separator, decimal, dates, row, header_row, "
            "header, comment, empty, continued, vertical, type_row, short_rows and total_rows";
@@ -322,6 +330,19 @@ static void declare_columns(gwi_compiler *compiler, gwi_draft *table, json_t *co
         table->is_faulty = !gwi_error(compiler->build, gwi_place_of(table->sheet, NULL, 0), "the table has no columns");
 }
 
+static void mark_continued(gwi_compiler *compiler, const gwi_draft *table)
+{
+    for (size_t i = 0; i < json_array_size(table->settings.continued_columns); i++) {
+        const char *name = json_string_value(json_array_get(table->settings.continued_columns, i));
+        gwi_draft_column *column = gwi_find_column(table, gwi_text(name));
+        if (column && !column->is_key)
+            column->is_continued = true;
+        else
+            gwi_error(compiler->build, in_schema(compiler), "table %s cannot continue %s, which is %s", table->name,
+                      GWI_QUOTE(name), column ? "its key" : "none of its columns");
+    }
+}
+
 static void add_indexes(gwi_compiler *compiler, gwi_draft *table, json_t *indexes, bool unique)
 {
     for (size_t i = 0; i < json_array_size(indexes); i++)
@@ -361,6 +382,7 @@ static void apply_to_table(gwi_compiler *compiler, gwi_draft *table)
         gwi_add_key(compiler->build, table, key ? gwi_text(key) : (gw_text){0}, place);
     if (table->is_faulty)
         return;
+    mark_continued(compiler, table);
     add_indexes(compiler, table, gwi_member_named(entry, "indexes"), false);
     add_indexes(compiler, table, gwi_member_named(entry, "unique"), true);
     for (size_t i = 0; i < desc->index_count; i++)

@@ -38,15 +38,25 @@ static void put_file_settings(gwi_build *build, json_t *tables, const gwi_source
     put_text(build, entry, "separator", settings->separator ? (char[]){settings->separator, '\0'} : NULL);
 }
 
-static void put_description(gwi_build *build, json_t *entry, const gwi_settings *settings)
+static json_t *continued_columns(gwi_build *build, const gwi_draft *table)
 {
+    json_t *names = json_array();
+    GWI_EACH (const gwi_draft_column, column, table->columns)
+        if (column->is_continued)
+            build->out_of_memory |= json_array_append_new(names, json_string_nocheck(column->name)) != 0;
+    return names;
+}
+
+static void put_description(gwi_build *build, json_t *entry, const gwi_draft *table)
+{
+    const gwi_settings *settings = &table->settings;
     static const char *const empties[] = {NULL, "error", "zero", "null"};
     if (!gwi_member_named(entry, "header_row"))
         put_text(build, entry, "header", settings->header);
     put_text(build, entry, "comment", settings->comment);
     put_text(build, entry, "empty", empties[settings->empty]);
     if (settings->is_continued)
-        put(build, entry, "continued", json_true());
+        put(build, entry, "continued", continued_columns(build, table));
     if (settings->is_vertical)
         put(build, entry, "vertical", json_true());
 }
@@ -120,7 +130,7 @@ static void put_table(gwi_build *build, json_t *entry, const gwi_draft *table)
 {
     const gwi_settings *settings = &table->settings;
     if (!table->sheet->has_records)
-        put_description(build, entry, settings);
+        put_description(build, entry, table);
     put_text(build, entry, "decimal", settings->decimal ? (char[]){settings->decimal, '\0'} : NULL);
     if (settings->date_order)
         put_text(build, entry, "dates", settings->date_order == GWI_DAY_FIRST ? "dmy" : "mdy");

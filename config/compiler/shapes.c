@@ -7,7 +7,6 @@ enum {
     EMPTY = KIND(GWI_CELL_EMPTY),
     LISTS = KIND(GWI_CELL_LIST),
     OBJECTS = KIND(GWI_CELL_OBJECT),
-    PARTS = LISTS | OBJECTS,
     MANY_MEMBERS = 64, // past which names that few objects share are taken for data
 };
 

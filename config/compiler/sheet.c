@@ -114,28 +114,39 @@ void gwi_record_begin(gwi_record *record, gwi_sheet *sheet, uint32_t line)
     sheet->has_records = true;
     record->sheet = sheet;
     record->row = (gwi_sheet_row){(uint32_t)sheet->cells.count, .line = line};
+    record->place = gwi_place_of(sheet, &record->row, 0);
     record->fields.count = 0;
+}
+
+// Adds the column if it is new. SIZE_MAX after an error.
+static size_t column_named(gwi_record *record, gw_text name)
+{
+    gwi_sheet *sheet = record->sheet;
+    gwi_build *build = sheet->source->build;
+    size_t column = gwi_number_named(&sheet->name_numbers, name);
+    if (column != SIZE_MAX || !gwi_check_name_size(build, record->place, name))
+        return column;
+    column = sheet->names.count;
+    bool added = column < GWI_MAX_COLUMNS
+                     ? GWI_PUSH(build, &sheet->names, gwi_keep(build, name)) &&
+                           gwi_add_name(build, &sheet->name_numbers, sheet->names.items[column], column)
+                     : gwi_error(build, record->place, "the table is over the limit of %d columns", GWI_MAX_COLUMNS);
+    return added ? column : SIZE_MAX;
 }
 
 bool gwi_record_add_cell(gwi_record *record, gw_text name, gwi_cell cell)
 {
-    gwi_sheet *sheet = record->sheet;
+    const gwi_sheet *sheet = record->sheet;
     gwi_build *build = sheet->source->build;
-    gwi_place place = gwi_place_of(sheet, &record->row, 0);
-    if (name.size > GWI_MAX_NAME_BYTES)
-        return gwi_error(build, place, "the name %s is over the limit of %d bytes", gwi_quote(name).text,
-                         GWI_MAX_NAME_BYTES);
     // Rows tend to name their values in one order.
-    size_t count = sheet->names.count, column = record->last_column + 1;
-    if (column >= count || !gwi_text_is(name, sheet->names.items[column]))
-        column = GWI_MIN(gwi_number_named(&sheet->name_numbers, name), count);
-    if (column == GWI_MAX_COLUMNS)
-        return gwi_error(build, place, "the table is over the limit of %d columns", GWI_MAX_COLUMNS);
-    if (record->fields.count == GWI_MAX_CELL_BYTES)
-        return gwi_error(build, place, "the row is over the limit of %d values", GWI_MAX_CELL_BYTES);
-    if (column == count && !(GWI_PUSH(build, &sheet->names, gwi_keep(build, name)) &&
-                             gwi_add_name(build, &sheet->name_numbers, sheet->names.items[column], column)))
+    size_t column = record->fields.count ? record->last_column + 1 : 0;
+    const char *next = column < sheet->names.count && name.size ? sheet->names.items[column] : NULL;
+    if (!next || strncmp(next, name.data, name.size) != 0 || next[name.size])
+        column = column_named(record, name);
+    if (column == SIZE_MAX)
         return false;
+    if (record->fields.count == GWI_MAX_CELL_BYTES)
+        return gwi_error(build, record->place, "the row is over the limit of %d values", GWI_MAX_CELL_BYTES);
     record->last_column = column;
     return GWI_PUSH(build, &record->fields, (field){(uint32_t)column, (uint32_t)record->fields.count, cell});
 }
@@ -143,7 +154,7 @@ bool gwi_record_add_cell(gwi_record *record, gw_text name, gwi_cell cell)
 bool gwi_record_add(gwi_record *record, gw_text name, gwi_cell_kind kind, gw_text value)
 {
     gwi_cell cell;
-    return gwi_store_text(record->sheet->source, gwi_place_of(record->sheet, &record->row, 0), kind, value, &cell) &&
+    return gwi_store_text(record->sheet->source, record->place, kind, value, &cell) &&
            gwi_record_add_cell(record, name, cell);
 }
 

@@ -59,6 +59,7 @@ typedef struct gwi_settings {
     unsigned date_order;
     uint32_t header_row;
     bool no_type_row, has_short_rows, has_total_rows, is_continued, is_vertical;
+    struct json_t *continued_columns; // their names, if the schema has fixed which are lists
 } gwi_settings;
 
 typedef struct gwi_merge {
@@ -146,6 +147,7 @@ bool gwi_read_json_cell(gwi_sheet *sheet, gwi_node *node);
 
 // tree.c: lists and objects. Push their parts on the source's `open_nodes`, and then close those from `start` on.
 bool gwi_store_text(gwi_source *source, gwi_place place, gwi_cell_kind kind, gw_text text, gwi_cell *cell);
+bool gwi_check_name_size(gwi_build *build, gwi_place place, gw_text name);
 bool gwi_name_node(gwi_source *source, gwi_place place, gw_text name, gwi_node *node);
 bool gwi_close_nodes(gwi_source *source, size_t start, gwi_cell_kind kind, gwi_cell *cell);
 
@@ -240,6 +242,7 @@ bool gwi_is_slip(const char *name, const char *meant);
 typedef struct gwi_record {
     gwi_sheet *sheet;
     gwi_sheet_row row;
+    gwi_place place;
     GWI_ARRAY(struct gwi_field) fields;
     size_t last_column;
 } gwi_record;

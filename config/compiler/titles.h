@@ -16,6 +16,7 @@ typedef struct gwi_title {
     gwi_title_kind kind;
     uint32_t source;                // of its first cell
     const char *name;               // of a member
+    gwi_node blank;                 // a node with that name, which is stored once for all records
     int64_t position;               // of an item
     const gwi_draft_column *column; // of a cell, until the columns are grouped
     bool lines_up;                  // its list has an item for every row, as those beside it have

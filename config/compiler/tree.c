@@ -8,13 +8,17 @@ bool gwi_store_text(gwi_source *source, gwi_place place, gwi_cell_kind kind, gw_
            gwi_make_cell(source, place, kind, offset, cell);
 }
 
+bool gwi_check_name_size(gwi_build *build, gwi_place place, gw_text name)
+{
+    return name.size <= GWI_MAX_NAME_BYTES || gwi_error(build, place, "the name %s is over the limit of %d bytes",
+                                                        gwi_quote(name).text, GWI_MAX_NAME_BYTES);
+}
+
 bool gwi_name_node(gwi_source *source, gwi_place place, gw_text name, gwi_node *node)
 {
-    if (name.size > GWI_MAX_NAME_BYTES)
-        return gwi_error(source->build, place, "the name %s is over the limit of %d bytes", gwi_quote(name).text,
-                         GWI_MAX_NAME_BYTES);
     gwi_cell stored;
-    if (!gwi_store_text(source, place, GWI_CELL_UNTYPED, name, &stored) ||
+    if (!gwi_check_name_size(source->build, place, name) ||
+        !gwi_store_text(source, place, GWI_CELL_UNTYPED, name, &stored) ||
         !GWI_PUSH(source->build, &source->text, '\0'))
         return false;
     node->name = stored.offset & INT32_MAX;
