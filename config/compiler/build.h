@@ -52,7 +52,15 @@ bool gwi_enlarge(gwi_build *build, void *array, size_t item_size, size_t more);
     for (type *item = (array).items; item && item < (array).items + (array).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-bool gwi_append(gwi_build *build, gwi_chars *chars, const void *bytes, size_t size);
+static inline bool gwi_append(gwi_build *build, gwi_chars *chars, const void *bytes, size_t size)
+{
+    if (!GWI_ROOM(build, chars, size))
+        return false;
+    if (size)
+        memcpy(chars->items + chars->count, bytes, size);
+    chars->count += size;
+    return true;
+}
 
 // Where a problem is. Zero fields do not apply; rows and columns count from 1.
 typedef struct gwi_place {

@@ -78,8 +78,8 @@ static void choose_separator(parser *csv, const gwi_source *source)
     const char only[] = {given, '\0'}, *candidates = given ? only : starts_with_bars ? "|,;\t" : ",;\t";
     csv->separator = *candidates;
     for (size_t best = 1; *candidates; candidates++) {
-        bool is_spaced;
-        size_t agreeing = count_agreeing_lines(csv->at, *candidates, &is_spaced);
+        bool is_spaced = false;
+        size_t agreeing = strchr(csv->at, *candidates) ? count_agreeing_lines(csv->at, *candidates, &is_spaced) : 0;
         if (agreeing >= best) {
             best = agreeing;
             csv->separator = *candidates;
@@ -151,14 +151,8 @@ static bool read_row(parser *csv, gwi_sheet_row *row)
                              end ? "the cell is over the limit of 1 MiB" : problem);
         gwi_cell cell = {(uint32_t)(start - csv->text), (uint32_t)(end - start) & (2 * GWI_MAX_CELL_BYTES - 1),
                          .kind = end > start ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY};
-        if (sheet->cells.count < sheet->cells.capacity && row->cell_count < GWI_MAX_COLUMNS &&
-            source->cell_count < GWI_MAX_CELLS) {
-            sheet->cells.items[sheet->cells.count++] = cell;
-            row->cell_count++;
-            source->cell_count++;
-        } else if (!gwi_put_cell(sheet, row, row->cell_count, cell)) {
+        if (!gwi_put_cell(sheet, row, row->cell_count, cell))
             return false;
-        }
         if (*csv->at != csv->separator)
             return true;
     }

@@ -54,6 +54,8 @@ static bool scan_part(gw_text *text, date_part *part)
         return true;
     gw_text rest = *text, word = gwi_text_take_until(&rest, " ,.-/0123456789");
     for (part->value = 1; word.size >= 3 && word.size <= 9 && part->value <= 12; part->value++) {
+        if (gwi_lower(*word.data) != *months[part->value - 1])
+            continue;
         char name[10] = "";
         memcpy(name, word.data, word.size);
         if (gwi_starts_with(gwi_text(months[part->value - 1]), name)) {

@@ -17,7 +17,7 @@ gwi_row_shape gwi_shape_of(const gwi_sheet *sheet, const gwi_sheet_row *row)
         shape.filled += gwi_text_at(sheet, row, column).size > 0;
         shape.id_column = shape.has_id ? shape.id_column : column;
         shape.has_id |= gwi_text_is(gwi_text_at(sheet, row, column), "id");
-        shape.has_values |= gwi_is_value(sheet, row, column);
+        shape.has_values = shape.has_values || gwi_is_value(sheet, row, column);
     }
     return shape;
 }

@@ -196,6 +196,12 @@ static bool point_is_usual(const gwi_draft *table, const gwi_draft_column *colum
     return false;
 }
 
+// Whether a number's point has room for three digits after it, and so may separate thousands.
+static bool may_group(gw_text text)
+{
+    return text.size > 4 && text.data[text.size - 2] != '.' && text.data[text.size - 3] != '.';
+}
+
 gwi_reading gwi_read_number(const gwi_draft *table, gwi_draft_column *column, gwi_item item, gwi_number *number)
 {
     gw_text text = gwi_trim(item.text);
@@ -205,7 +211,8 @@ gwi_reading gwi_read_number(const gwi_draft *table, gwi_draft_column *column, gw
     if (!gwi_scan_number(text, '.', number))
         return gwi_scan_number(text, ',', number) ? GWI_READ : GWI_UNREADABLE;
     gwi_number with_comma;
-    if ((!number->mark && number->group != ',') || !gwi_scan_number(text, ',', &with_comma))
+    if ((!number->mark && number->group != ',') || (number->mark && !may_group(text)) ||
+        !gwi_scan_number(text, ',', &with_comma))
         return GWI_READ;
 
     // It is like 1,234 or 1.234.

@@ -77,16 +77,6 @@ bool gwi_enlarge(gwi_build *build, void *array, size_t item_size, size_t more)
     return true;
 }
 
-bool gwi_append(gwi_build *build, gwi_chars *chars, const void *bytes, size_t size)
-{
-    if (!GWI_ROOM(build, chars, size))
-        return false;
-    if (size)
-        memcpy(chars->items + chars->count, bytes, size);
-    chars->count += size;
-    return true;
-}
-
 typedef struct gwi_string_slot {
     uint32_t hash, offset; // offset 0 marks a free slot
 } string_slot;

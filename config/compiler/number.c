@@ -27,18 +27,23 @@ static bool skip(scanner *scan, char c)
 static int scan_digits(scanner *scan)
 {
     gwi_number *number = scan->number;
-    int count = 0;
-    for (; gwi_is_digit(next(scan)); count++, scan->rest = gwi_text_after(scan->rest, 1)) {
+    const char *at = scan->rest.data, *end = at + scan->rest.size;
+    int stored = number->count, zeros = scan->zeros; // as locals, which a store of a digit cannot change
+    for (; at < end && gwi_is_digit(*at); at++) {
         // Digits past the buffer are far below a double's precision, and count as zeros.
-        if (next(scan) == '0' || number->count + scan->zeros >= (int)sizeof number->digits) {
-            scan->zeros += number->count > 0;
+        if (*at == '0' || stored + zeros >= (int)sizeof number->digits) {
+            zeros += stored > 0;
             continue;
         }
-        for (; scan->zeros; scan->zeros--)
-            number->digits[number->count++] = '0';
-        number->digits[number->count++] = next(scan);
+        for (; zeros; zeros--)
+            number->digits[stored++] = '0';
+        number->digits[stored++] = *at;
     }
-    return count;
+    size_t count = (size_t)(at - scan->rest.data);
+    number->count = stored;
+    scan->zeros = zeros;
+    scan->rest = gwi_text_after(scan->rest, count);
+    return (int)count;
 }
 
 static char skip_group_mark(scanner *scan, char mark)
@@ -223,16 +228,41 @@ gwi_number gwi_number_as_shown(const gwi_number *number)
     return round_to_digits(gwi_number_real(number), DBL_DIG);
 }
 
-// The fewest digits that read back the same.
-void gwi_format_real(double real, bool is_float, char buffer[GW_VALUE_TEXT_BYTES])
+// Most numbers that people type are whole millionths, whose digits need no printf.
+static bool count_millionths(double real, gwi_number *number)
+{
+    double size = real < 0 ? -real : real;
+    int64_t millionths = size < 1e9 ? (int64_t)(size * 2e6 + 1) / 2 : 0;
+    if (millionths == 0 || (double)millionths / 1e6 != size)
+        return false;
+    *number = (gwi_number){.exponent = -6, .negative = real < 0};
+    for (; millionths % 10 == 0; millionths /= 10)
+        number->exponent++;
+    for (int64_t rest = millionths; rest; rest /= 10)
+        number->count++;
+    for (int i = number->count; i--; millionths /= 10)
+        number->digits[i] = (char)('0' + millionths % 10);
+    return true;
+}
+
+static gwi_number fewest_digits(double real, bool is_float)
 {
     gwi_number number;
+    if (!is_float && count_millionths(real, &number))
+        return number;
     for (int count = is_float ? FLT_DIG : DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
         number = round_to_digits(real, count);
         double back = gwi_number_real(&number);
         if (is_float ? (float)back == (float)real : back == real)
             break;
     }
+    return number;
+}
+
+// The fewest digits that read back the same.
+void gwi_format_real(double real, bool is_float, char buffer[GW_VALUE_TEXT_BYTES])
+{
+    gwi_number number = fewest_digits(real, is_float);
     const char *sign = number.negative ? "-" : "", *digits = number.digits, *zeros = "0000000000000000";
     int count = number.count, point = count ? count + number.exponent : 1;
     if (point > 16 || point < -4)

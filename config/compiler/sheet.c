@@ -45,17 +45,6 @@ gwi_place gwi_place_of(const gwi_sheet *sheet, const gwi_sheet_row *row, uint32_
     return place;
 }
 
-bool gwi_make_cell(gwi_source *source, gwi_place place, gwi_cell_kind kind, size_t offset, gwi_cell *cell)
-{
-    size_t size = source->text.count - offset;
-    if (size > GWI_MAX_CELL_BYTES)
-        return gwi_error(source->build, place, "a cell is over the limit of 1 MiB");
-    if (source->text.count > GWI_MAX_FILE_BYTES)
-        return gwi_error(source->build, place, "the file's cells are over the limit of 2 GiB");
-    *cell = (gwi_cell){(uint32_t)offset, size & (2 * GWI_MAX_CELL_BYTES - 1), .kind = kind & 15};
-    return true;
-}
-
 bool gwi_count_reuse(gwi_source *source, gwi_place place, gwi_cell cell)
 {
     source->reused_bytes += cell.size;
@@ -75,7 +64,7 @@ bool gwi_check_cell_count(const gwi_sheet *sheet, const gwi_sheet_row *row, uint
     return true;
 }
 
-bool gwi_put_cell(gwi_sheet *sheet, gwi_sheet_row *row, size_t column, gwi_cell cell)
+bool gwi_put_cell_slowly(gwi_sheet *sheet, gwi_sheet_row *row, size_t column, gwi_cell cell)
 {
     gwi_source *source = sheet->source;
     if (column >= GWI_MAX_COLUMNS)

@@ -129,16 +129,35 @@ const char *gwi_free_sheet_name(const gwi_source *source, const char *name);
 // Swaps rows and columns, leaving out the rows that start with `comment`.
 bool gwi_transpose(gwi_sheet *sheet, const char *comment);
 gwi_place gwi_place_of(const gwi_sheet *sheet, const gwi_sheet_row *row, uint32_t column); // from 1, or 0 for none
-// Checks the limits on a cell, whose text is in the source's text already.
-bool gwi_make_cell(gwi_source *source, gwi_place place, gwi_cell_kind kind, size_t offset, gwi_cell *cell);
 // Counts one more use of a cell's text against the limit, since each costs time, though not memory.
 bool gwi_count_reuse(gwi_source *source, gwi_place place, gwi_cell cell);
-// Puts a cell in the row that is being read, which grows with empty cells as far as it must.
-bool gwi_put_cell(gwi_sheet *sheet, gwi_sheet_row *row, size_t column, gwi_cell cell);
+bool gwi_put_cell_slowly(gwi_sheet *sheet, gwi_sheet_row *row, size_t column, gwi_cell cell);
 // Checks the limits on the cells of a file or a table, gaps included.
 bool gwi_check_cell_count(const gwi_sheet *sheet, const gwi_sheet_row *row, uint64_t count);
 // Keeps the row, whose cells are the sheet's last, unless it is blank.
 bool gwi_end_row(gwi_sheet *sheet, gwi_sheet_row row);
+
+// Makes a cell of the source's text from `offset` on. Returns NULL, or the limit that it is over.
+GWI_INLINE const char *gwi_make_cell(const gwi_source *source, gwi_cell_kind kind, size_t offset, gwi_cell *cell)
+{
+    size_t size = source->text.count - offset;
+    *cell = (gwi_cell){(uint32_t)offset, size & (2 * GWI_MAX_CELL_BYTES - 1), .kind = kind & 15};
+    if (size > GWI_MAX_CELL_BYTES)
+        return "a cell is over the limit of 1 MiB";
+    return source->text.count > GWI_MAX_FILE_BYTES ? "the file's cells are over the limit of 2 GiB" : NULL;
+}
+
+// Puts a cell in the row that is being read, which grows with empty cells as far as it must.
+GWI_INLINE bool gwi_put_cell(gwi_sheet *sheet, gwi_sheet_row *row, size_t column, gwi_cell cell)
+{
+    if (column != row->cell_count || column == GWI_MAX_COLUMNS || sheet->cells.count == sheet->cells.capacity ||
+        sheet->source->cell_count >= GWI_MAX_CELLS)
+        return gwi_put_cell_slowly(sheet, row, column, cell);
+    sheet->cells.items[sheet->cells.count++] = cell;
+    sheet->source->cell_count++;
+    row->cell_count++;
+    return true;
+}
 
 // schema.c: whether a value in XML or JSON stays one column, whatever it holds.
 bool gwi_is_kept_whole(gwi_sheet *sheet, gw_text name);

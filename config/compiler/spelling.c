@@ -44,9 +44,12 @@ void gwi_check_spelling(gwi_build *build, const gwi_draft *table)
         GWI_EACH (usage, used, usages)
             if (has_value(table, used->column, row) && used->count++ == 0)
                 used->first_row = row;
+    uint32_t fewest = table->row_count;
+    GWI_EACH (const usage, used, usages)
+        fewest = GWI_MIN(fewest, used->count);
     GWI_EACH (const usage, rare, usages) {
         const char *name = rare->column->name;
-        if (rare->count == 0 || rare->column->spec.declared)
+        if (rare->count == 0 || rare->count + fewest > table->row_count || rare->column->spec.declared)
             continue;
         GWI_EACH (const usage, usual, usages) {
             const char *meant = usual->column->name;

@@ -233,6 +233,7 @@ bool gwi_group_columns(gwi_compiler *compiler, gwi_draft *table)
         else if (joined && !joined->problem)
             column->name = NULL;
     }
-    gwi_drop_columns(build, table, false);
+    if (all.groups.count)
+        gwi_drop_columns(build, table, false);
     return !build->out_of_memory;
 }

@@ -4,8 +4,10 @@
 bool gwi_store_text(gwi_source *source, gwi_place place, gwi_cell_kind kind, gw_text text, gwi_cell *cell)
 {
     size_t offset = source->text.count;
-    return gwi_append(source->build, &source->text, text.data, text.size) &&
-           gwi_make_cell(source, place, kind, offset, cell);
+    if (!gwi_append(source->build, &source->text, text.data, text.size))
+        return false;
+    const char *problem = gwi_make_cell(source, kind, offset, cell);
+    return !problem || gwi_error(source->build, place, "%s", problem);
 }
 
 bool gwi_check_name_size(gwi_build *build, gwi_place place, gw_text name)

@@ -34,6 +34,13 @@ static gwi_place here(const reader *cells)
                         : (gwi_place){.file = cells->book->source->path};
 }
 
+GWI_INLINE bool make_cell(const reader *cells, gwi_cell_kind kind, gwi_cell *cell)
+{
+    gwi_source *source = cells->book->source;
+    const char *problem = gwi_make_cell(source, kind, cells->text_start, cell);
+    return !problem || gwi_error(source->build, here(cells), "%s", problem);
+}
+
 // The UTF-16 unit of an escape such as _x000D_ at the start of `text`, or -1.
 static long escaped_unit(gw_text text)
 {
@@ -77,7 +84,7 @@ static bool add_text(reader *cells, gw_text text)
     }
     gwi_cell within_limits;
     return gwi_append(source->build, &source->text, text.data, text.size) &&
-           gwi_make_cell(source, here(cells), GWI_CELL_TEXT, cells->text_start, &within_limits);
+           make_cell(cells, GWI_CELL_TEXT, &within_limits);
 }
 
 // Rich text is a run of <t> elements. Those in <rPh> only say how to pronounce it.
@@ -92,7 +99,7 @@ static bool end_text(reader *cells, gwi_cell_kind kind, gwi_cell *cell)
 {
     gwi_source *source = cells->book->source;
     bool is_empty = source->text.count == cells->text_start && kind != GWI_CELL_UNCACHED;
-    return gwi_make_cell(source, here(cells), is_empty ? GWI_CELL_EMPTY : kind, cells->text_start, cell);
+    return make_cell(cells, is_empty ? GWI_CELL_EMPTY : kind, cell);
 }
 
 static bool open_in_strings(gwi_markup *markup, const char *name, const char **attributes)

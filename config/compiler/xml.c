@@ -174,7 +174,7 @@ static bool close_nested(reader *xml, open_element open, gw_text text)
 
 static bool is_name_of_nested_child(const reader *xml, const node *element, const char *name)
 {
-    size_t child = gwi_number_named(&element->children, gwi_text(name));
+    size_t child = element->first_child ? gwi_number_named(&element->children, gwi_text(name)) : SIZE_MAX;
     return child != SIZE_MAX && xml->nodes.items[child].is_nested;
 }
 

@@ -51,12 +51,13 @@ typedef struct reader {
 
 static inline bool is_data_attribute(const char *name)
 {
-    return strncmp(name, "xmlns", 5) != 0 && strncmp(name, "xsi:", 4) != 0 && strcmp(name, "xml:space") != 0;
+    return *name != 'x' ||
+           (strncmp(name, "xmlns", 5) != 0 && strncmp(name, "xsi:", 4) != 0 && strcmp(name, "xml:space") != 0);
 }
 
 static inline bool is_subclass(const char *attribute)
 {
-    return strcmp(attribute, "xsi:type") == 0;
+    return *attribute == 'x' && strcmp(attribute, "xsi:type") == 0;
 }
 
 // An element with values in it, rather than one that is a value.

@@ -9,7 +9,10 @@ node *gwi_enter_element(reader *xml, const char *name)
 {
     gwi_source *source = xml->markup.source;
     uint32_t parent = xml->stack[xml->markup.depth - 1].node;
-    uint32_t at = (uint32_t)gwi_number_named(&xml->nodes.items[parent].children, gwi_text(name));
+    // Elements tend to come in the order in which they first came.
+    uint32_t at = xml->stack[xml->markup.depth].node + 1;
+    if (at >= xml->nodes.count || xml->nodes.items[at].parent != parent || strcmp(xml->nodes.items[at].name, name) != 0)
+        at = (uint32_t)gwi_number_named(&xml->nodes.items[parent].children, gwi_text(name));
     if (at == UINT32_MAX) {
         at = (uint32_t)xml->nodes.count;
         if (at == MAX_PATHS)
