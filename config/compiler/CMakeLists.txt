@@ -3,7 +3,8 @@ gamewire_library(config_compiler
     text.c number.c date.c value.c
     sheet.c tree.c decode.c csv.c notes.c json.c json_text.c markup.c xml.c xml_outline.c
     xlsx.c xlsx_cells.c xlsx_styles.c
-    header.c header_words.c header_plain.c header_luban.c header_titles.c vertical.c left_out.c short_rows.c totals.c merges.c
+    header.c header_words.c header_plain.c header_advice.c header_luban.c header_titles.c
+    groups.c vertical.c left_out.c short_rows.c totals.c merges.c
     type.c labels.c schema.c schema_types.c schema_init.c keys.c combine.c
     titles.c gather.c shapes.c split.c inner.c inner_items.c inner_members.c any.c places.c
     items.c spelling.c infer.c convert.c references.c index.c perfect_hash.c write.c)

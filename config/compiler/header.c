@@ -93,16 +93,18 @@ static bool has_typed_names(const gwi_header *head)
 }
 
 // A word that we do not know must not take a column out of the file. Luban's projects name their own groups.
-static bool is_for_server(const gwi_header *head, uint32_t column)
+static gwi_group group_of(const gwi_header *head, uint32_t column)
 {
-    gw_text groups = head->groups ? gwi_text_at(head->sheet, head->groups, column) : gwi_text("");
-    for (gw_text rest = groups; rest.size && head->table->style != GWI_LUBAN;)
-        if (gwi_word_number(gwi_trim(gwi_text_take(&rest, ',')), GWI_GROUP_WORDS) < 0)
-            return gwi_error(
-                head->build, gwi_place_of(head->sheet, head->groups, column + 1),
-                "%s is not one of the groups c, s and cs; if this row holds none, call it skip in --header",
-                gwi_quote(groups).text);
-    return gwi_is_server_group(groups);
+    gw_text marks = head->groups ? gwi_text_at(head->sheet, head->groups, column) : gwi_text("");
+    if (head->table->style == GWI_LUBAN)
+        return gwi_is_server_group(marks) ? GWI_FOR_SERVER : GWI_FOR_CLIENT;
+    gwi_group group = gwi_group_of(marks);
+    if (group == GWI_NO_GROUP)
+        gwi_error(
+            head->build, gwi_place_of(head->sheet, head->groups, column + 1),
+            "%s is not one of the groups c, s, cs and none; if this row holds no groups, call it skip in --header",
+            gwi_quote(marks).text);
+    return group;
 }
 
 static bool is_same_text(const gwi_sheet *sheet, const gwi_sheet_row *row, uint32_t a, uint32_t b)
@@ -121,10 +123,10 @@ static bool add_repeat(const gwi_header *head, gwi_draft_column *column, uint32_
         is_same_text(sheet, head->types, column->source, source) &&
         is_same_text(sheet, head->groups, column->source, source))
         return GWI_PUSH(head->build, &column->repeats, source);
-    return gwi_error(
-        head->build, gwi_place_of(sheet, head->names, source + 1),
-        "two columns are named %s; rename one, or to make a list of them, give both the same name and type",
-        gwi_quote(name).text);
+    return gwi_error(head->build, gwi_place_of(sheet, head->names, source + 1),
+                     "two columns are named %s; rename one, or to make a list of them, give both the same name and "
+                     "type, here or in the schema",
+                     gwi_quote(name).text);
 }
 
 // Luban has the type of a whole field under its first column, and gwi_group_columns reads it.
@@ -145,7 +147,8 @@ static bool add_column(const gwi_header *head, uint32_t source)
     }
     bool is_in_schema = name.size && head->compiler->schema &&
                         gwi_schema_gives_type(head->compiler, table, gwi_keep(head->build, name));
-    if (gwi_is_ignored_name(name) && !is_in_schema)
+    gwi_group group = gwi_is_ignored_name(name) && !is_in_schema ? GWI_FOR_NOBODY : group_of(head, source);
+    if (group == GWI_FOR_NOBODY)
         return true;
     size_t twin = gwi_number_named(&table->column_numbers, name);
     if (twin != SIZE_MAX)
@@ -153,7 +156,7 @@ static bool add_column(const gwi_header *head, uint32_t source)
     if (!gwi_add_column(head->build, table, name, source, gwi_place_of(head->sheet, head->names, source + 1)))
         return false;
     gwi_draft_column *column = &table->columns.items[table->columns.count - 1];
-    column->spec.server = is_for_server(head, source);
+    column->spec.server = group == GWI_FOR_SERVER;
     column->type_text = type.size ? gwi_keep(head->build, type) : NULL;
     column->separators = head->separators ? head->separators[source] : NULL;
     if (is_in_schema || is_luban_part(head, name))

@@ -9,8 +9,6 @@ enum {
     GWI_MAX_LEVELS = 8,   // of titles
 };
 
-#define GWI_GROUP_WORDS "c|client|s|server|cs|sc|all|both"
-
 // Ends a message, and takes the table's name.
 #define GWI_SCHEMA_ADVICE(setting) "put {\"tables\": {\"%s\": {" setting "}}} in a schema.json among the sources"
 
@@ -54,12 +52,31 @@ void gwi_check_short_rows(const gwi_header *head);
 bool gwi_fill_merges(const gwi_header *head, gwi_sheet_row *rows); // false if merges hide the names
 
 bool gwi_is_value(const gwi_sheet *sheet, const gwi_sheet_row *row, uint32_t column);
+// How many of its cells have a space or a letter outside ASCII.
+uint32_t gwi_count_prose(const gwi_sheet *sheet, const gwi_sheet_row *row);
 // Whether the text is surely a type, unlike "date" or "text", which may as well be data.
 bool gwi_is_sure_type(const gwi_header *head, gw_text text);
+
+typedef enum gwi_group {
+    GWI_NO_GROUP, // a word that we do not know
+    GWI_FOR_CLIENT,
+    GWI_FOR_SERVER,
+    GWI_FOR_NOBODY,
+} gwi_group;
+
+// groups.c
+gwi_group gwi_group_of(gw_text marks);
+// Whether it has only marks such as c and s, and some are for the server.
+bool gwi_holds_groups(const gwi_sheet *sheet, const gwi_sheet_row *row);
 
 // header_words.c: a layout finds its rows and puts them in words, unless the user has. Only the words are followed.
 bool gwi_describe_header(const gwi_header *head);
 bool gwi_follow_description(gwi_header *head);
+
+// header_advice.c: the names, types and groups in any order among the rows from `data` on. Each may be NULL.
+gwi_header gwi_sort_top_rows(const gwi_header *head);
+// Reports that `row` holds what was not guessed, and gives the description of `sorted`. Returns false.
+bool gwi_advise_header(const gwi_header *sorted, const gwi_sheet_row *row, const char *holds);
 
 // header_titles.c: gives each column a name of one level, such as reward.id or drops[0].id.
 bool gwi_join_titles(gwi_header *head);

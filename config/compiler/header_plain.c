@@ -25,7 +25,7 @@ gwi_row_shape gwi_shape_of(const gwi_sheet *sheet, const gwi_sheet_row *row)
 bool gwi_is_sure_type(const gwi_header *head, gw_text text)
 {
     gwi_type_spec spec = {0};
-    return text.size && gwi_word_number(text, "text|time|date|number|single|short|long|double|ignore|any") < 0 &&
+    return text.size && gwi_word_number(text, "text|time|date|number|single|short|long|double|ignore|any|json") < 0 &&
            gwi_parse_type(head->build, &head->compiler->types, text, &spec, NULL) != GW_ERROR_NOT_FOUND &&
            spec.declared;
 }
@@ -58,7 +58,8 @@ static bool is_type_row(const gwi_header *head, const gwi_sheet_row *names, cons
         bool is_above_value = row + 1 < head->end && gwi_is_value(head->sheet, row + 1, column);
         if (gwi_word_number(text, "int|float") >= 0 && is_above_value)
             balance += 2 * GWI_MAX_COLUMNS; // above a number, this settles it
-        else if (status == GW_ERROR_NOT_FOUND || gwi_text_is(text, "any") || (status != GW_OK && !spec.declared))
+        else if (status == GW_ERROR_NOT_FOUND || gwi_word_number(text, "any|json") >= 0 ||
+                 (status != GW_OK && !spec.declared))
             balance += is_misspelt_type(text) ? is_above_value : -2;
         else // "int" and "string" are hardly ever data, unlike "date" or "text"
             balance += gwi_is_integer(spec.type) || gwi_text_is(text, "string") ? 3 : 2;
@@ -175,7 +176,7 @@ static bool is_prose(gw_text text)
     return false;
 }
 
-static uint32_t count_prose(const gwi_sheet *sheet, const gwi_sheet_row *row)
+uint32_t gwi_count_prose(const gwi_sheet *sheet, const gwi_sheet_row *row)
 {
     uint32_t count = 0;
     for (uint32_t column = 0; column < row->cell_count; column++)
@@ -194,7 +195,7 @@ static void find_types(gwi_header *head)
                gwi_shape_of(sheet, next + 2).has_values) {
         head->types = next + 1; // and one of the two rows above it has descriptions
         if (!head->table->settings.header_row && gwi_shape_of(sheet, next).has_id &&
-            count_prose(sheet, next) < count_prose(sheet, head->names))
+            gwi_count_prose(sheet, next) < gwi_count_prose(sheet, head->names))
             head->names = next;
     }
     head->data = head->types ? head->types + 1 : next;
@@ -208,7 +209,7 @@ static bool starts_with_descriptions(const gwi_header *head, uint32_t key)
     while (below < head->end && !is_prose(gwi_text_at(head->sheet, below, key)))
         below++;
     return filled > 1 && below == head->end && below > head->data + 1 &&
-           count_prose(head->sheet, head->data) + gwi_text_is(gwi_text_at(head->sheet, head->data, key), "id") ==
+           gwi_count_prose(head->sheet, head->data) + gwi_text_is(gwi_text_at(head->sheet, head->data, key), "id") ==
                filled;
 }
 
@@ -256,9 +257,18 @@ bool gwi_guess_plain_header(gwi_header *head)
         return gwi_error(head->build, gwi_place_of(head->sheet, NULL, 0), "every row is a comment");
     guess.data = top;
     guess.end = top + count;
+    gwi_header sorted = gwi_sort_top_rows(&guess);
+    if (sorted.names && sorted.groups)
+        return gwi_advise_header(&sorted, sorted.groups, "marks for the client and the server");
+    if (sorted.names && sorted.types && sorted.types < sorted.names)
+        return gwi_advise_header(&sorted, sorted.types, "types, but is above the names");
     if (!find_names(&guess))
         return false;
     find_types(&guess);
+    if (sorted.names && sorted.types && sorted.types >= guess.data)
+        return gwi_advise_header(&sorted, sorted.types, "types");
+    if (sorted.names && sorted.names >= guess.data)
+        return gwi_advise_header(&sorted, sorted.names, "the columns' names");
     return check_types(&guess) && gwi_describe_header(&guess) && check_first_row(&guess);
 }
 

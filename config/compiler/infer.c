@@ -94,6 +94,16 @@ static look look_of(survey *seen, gwi_item item)
     return moment.has_time ? LOOKS_DATETIME : LOOKS_DATE;
 }
 
+// JSON says what is text, but has to put an integer in quotes if it is too large for a long.
+static bool is_json_text(const survey *seen, gwi_item item)
+{
+    gwi_number number;
+    uint64_t magnitude;
+    return item.kind == GWI_CELL_TEXT && seen->table->sheet->source->is_json &&
+           !(gwi_is_digit(*item.text.data) && gwi_scan_number(item.text, '.', &number) &&
+             gwi_number_magnitude(&number, &magnitude) && magnitude > INT64_MAX);
+}
+
 static void survey_item(survey *seen, uint32_t row, gwi_item item)
 {
     item.text = gwi_trim(item.text);
@@ -101,7 +111,7 @@ static void survey_item(survey *seen, uint32_t row, gwi_item item)
         return;
     // Once text has the majority, the type is settled and no warning is due.
     bool is_settled = seen->counts[LOOKS_TEXT] > 16 && seen->counts[LOOKS_TEXT] > seen->total / 2;
-    look found = is_settled ? LOOKS_TEXT : look_of(seen, item);
+    look found = is_settled || is_json_text(seen, item) ? LOOKS_TEXT : look_of(seen, item);
     if (seen->counts[found]++ == 0)
         seen->first_rows[found] = row;
     seen->total++;
@@ -149,6 +159,29 @@ static void warn_of_text(gwi_build *build, const survey *seen)
     gwi_warn(build, place, "%s %s", cell.kind == GWI_CELL_LIST ? "an item" : gwi_quote(cell.text).text,
              texts ? "makes this column text, unlike its other cells; correct it, or give the column a type"
                    : "may be a number or a list, so this column is text; give it a type, or give --decimal");
+}
+
+// Returns whether the column has JSON's values of two kinds, which only the type any keeps apart.
+static bool warn_of_json_kinds(gwi_build *build, const survey *seen)
+{
+    static const char *const kinds[] = {
+        [GWI_CELL_TEXT] = "a string", [GWI_CELL_NUMBER] = "a number", [GWI_CELL_BOOL] = "true or false"};
+    gwi_cell_kind first = GWI_CELL_EMPTY;
+    const gwi_sheet *sheet = seen->table->sheet;
+    for (uint32_t row = 0; row < seen->table->row_count && sheet->source->is_json && !sheet->is_aside; row++) {
+        gwi_item cell = gwi_item_at(seen->table, seen->column, row);
+        if (cell.kind < GWI_CELL_TEXT || cell.kind > GWI_CELL_BOOL || cell.text.size == 0)
+            continue;
+        if (first && cell.kind != first) {
+            gwi_warn(build, gwi_cell_place_of(seen->table, seen->column, row),
+                     "%s is %s, and an earlier row has %s, which makes this column text; correct it, or give the "
+                     "column a type, such as any",
+                     gwi_quote(cell.text).text, kinds[cell.kind], kinds[first]);
+            return true;
+        }
+        first = cell.kind;
+    }
+    return false;
 }
 
 static void warn_of_stored_text(gwi_build *build, const survey *seen)
@@ -205,7 +238,8 @@ static void conclude(gwi_build *build, const survey *seen)
     gwi_draft_column *column = seen->column;
     gwi_type_spec *spec = &column->spec;
     spec->type = choose_type(seen);
-    if (spec->type == GW_TYPE_STRING && !spec->reference && !refuse_stray_row(build, seen)) {
+    if (spec->type == GW_TYPE_STRING && !spec->reference && !refuse_stray_row(build, seen) &&
+        !warn_of_json_kinds(build, seen)) {
         warn_of_text(build, seen);
         warn_of_stored_text(build, seen);
     }

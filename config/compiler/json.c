@@ -55,8 +55,6 @@ static bool skip(reader *json, char c)
 static bool expected(reader *json, const char *what)
 {
     gw_text rest = json->unread;
-    if (gwi_starts_with(rest, "//") || gwi_starts_with(rest, "/*"))
-        return gwi_error(json->source->build, here(json), GWI_JSON_COMMENT);
     return gwi_error(json->source->build, here(json), "expected %s, not %s", what,
                      rest.size ? gwi_quote(gwi_text_take_until(&rest, "\r\n")).text : "the end of the file");
 }
@@ -101,7 +99,7 @@ static json_t *parse_value(reader *json)
     if (json_error_code(&error) == json_error_stack_overflow)
         refuse_depth(json->source, here(json));
     else
-        gwi_error(json->source->build, here(json), "this is not valid JSON: %s%s", gwi_json_problem(text, &error),
+        gwi_error(json->source->build, here(json), "this is not valid JSON: %s%s", error.text,
                   json_error_code(&error) == json_error_numeric_overflow ? "; put it in quotes" : "");
     return NULL;
 }
@@ -253,14 +251,31 @@ static gwi_sheet *add_sheet(reader *json, const char *name)
     return sheet;
 }
 
+// Whether an array, which may have gaps, starts with a row or has none.
+static bool has_rows(const char *array)
+{
+    const char *at = array + 1 + strspn(array + 1, " \t\r\n");
+    bool has_gaps = false;
+    for (; strncmp(at, "null", 4) == 0; has_gaps = true)
+        at += 4 + strspn(at + 4, ", \t\r\n");
+    return *at == '{' || (*at == ']' && !has_gaps);
+}
+
+// In an array of plain values or of lists, each is a row whose id is its position.
 static bool read_array(reader *json, gwi_sheet *sheet)
 {
-    if (!sheet || skip(json, ']'))
+    bool is_numbered = !has_rows(json->unread.data);
+    if (!sheet || !skip(json, '[') || skip(json, ']'))
         return sheet != NULL;
+    int64_t position = 0;
     do {
-        if (!read_row(json, sheet, NULL))
+        char buffer[GW_VALUE_TEXT_BYTES];
+        gw_value id = gw_key_int(position++);
+        if (!read_row(json, sheet, is_numbered ? gw_value_format(&id, buffer) : NULL))
             return false;
     } while (skip(json, ','));
+    if (is_numbered)
+        settle_row_names(json, sheet);
     json->gap_line = 0;
     return skip(json, ']') || expected(json, "a comma or ]");
 }
@@ -280,20 +295,10 @@ static bool read_members(reader *json, gwi_sheet *sheet, bool (*read)(reader *js
     return skip(json, '}') || expected(json, "a comma or }");
 }
 
-// Whether an array, which may have gaps, starts with a row or has none.
-static bool has_rows(const char *array)
-{
-    const char *at = array + 1 + strspn(array + 1, " \t\r\n");
-    bool has_gaps = false;
-    for (; strncmp(at, "null", 4) == 0; has_gaps = true)
-        at += 4 + strspn(at + 4, ", \t\r\n");
-    return *at == '{' || (*at == ']' && !has_gaps);
-}
-
 // An array of rows is a table of that name, and so may an object of rows be. Anything else is a row with that id.
 static bool read_outer_member(reader *json, gwi_sheet *sheet, const char *name)
 {
-    if (peek(json) == '[' && has_rows(json->unread.data) && skip(json, '['))
+    if (peek(json) == '[' && has_rows(json->unread.data))
         return read_array(json, add_sheet(json, gwi_keep(json->source->build, gwi_text(name))));
     if (json->has_keyed_tables && skip(json, '{')) {
         sheet = add_sheet(json, gwi_keep(json->source->build, gwi_text(name)));
@@ -332,6 +337,7 @@ static bool start(reader *json, gwi_source *source, gwi_chars *bytes)
     if (!gwi_decode(source->build, source->path, source->settings.encoding, bytes))
         return false;
     source->is_json = true;
+    gwi_blank_json_comments(bytes->items);
     *json = (reader){source, {bytes->items, bytes->count}, bytes->count, .line = 1};
     return true;
 }
@@ -343,10 +349,10 @@ bool gwi_read_json(gwi_source *source, gwi_chars *bytes)
         return false;
     bool is_one_row = peek(&json) == '{' && source->merged_name && gwi_is_json_record(json.unread.data);
     gwi_sheet *lone = is_one_row ? add_sheet(&json, NULL) : NULL;
-    bool read = is_one_row         ? lone && read_row(&json, lone, source->stem)
-                : skip(&json, '[') ? read_array(&json, add_sheet(&json, NULL))
-                : skip(&json, '{') ? read_object(&json)
-                                   : expected(&json, "[ or {");
+    bool read = is_one_row           ? lone && read_row(&json, lone, source->stem)
+                : peek(&json) == '[' ? read_array(&json, add_sheet(&json, NULL))
+                : skip(&json, '{')   ? read_object(&json)
+                                     : expected(&json, "[ or {");
     if (lone)
         settle_row_names(&json, lone);
     return read &&

@@ -100,6 +100,34 @@ bool gwi_is_json_record(const char *object)
     return at.value != NULL;
 }
 
+static char *after_comment(char *slash)
+{
+    char *end = slash[1] == '*' ? strstr(slash + 2, "*/") : NULL;
+    return slash[1] == '/' ? slash + strcspn(slash, "\r\n") : end ? end + 2 : NULL;
+}
+
+void gwi_blank_json_comments(char *text)
+{
+    char *comma = NULL, last = '['; // `comma` follows a value, and nothing has followed it yet
+    for (char *at = text; *at;) {
+        if (*at == '/') {
+            char *end = after_comment(at);
+            if (!end)
+                return;
+            for (; at < end; at++)
+                *at = *at == '\n' ? '\n' : ' ';
+        } else if ((unsigned char)*at <= ' ') {
+            at++;
+        } else {
+            if (comma && (*at == ']' || *at == '}'))
+                *comma = ' ';
+            comma = *at == ',' && last != '[' && last != '{' ? at : NULL;
+            last = *at;
+            at += last == '"' ? after_string(at) - at : 1;
+        }
+    }
+}
+
 const char *gwi_json_problem(gw_text text, const json_error_t *error)
 {
     gw_text read = gwi_trim((gw_text){text.data, GWI_MIN((size_t)GWI_MAX(error->position, 0), text.size)});
@@ -108,7 +136,7 @@ const char *gwi_json_problem(gw_text text, const json_error_t *error)
     char last = read.data[read.size - 1];
     gw_text before = gwi_trim((gw_text){read.data, read.size - 1});
     if (last == '/' || last == '#')
-        return GWI_JSON_COMMENT;
+        return "JSON has no comments; remove this one";
     if (gwi_is_one_of(last, "]}") && before.size && before.data[before.size - 1] == ',')
         return "JSON allows no trailing comma; remove the one after the last item";
     return error->text;

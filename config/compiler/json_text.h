@@ -6,8 +6,6 @@
 
 #include <jansson.h>
 
-#define GWI_JSON_COMMENT "JSON has no comments; remove this one"
-
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares `member`
 #define GWI_EACH_MEMBER(member, object) \
     for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
@@ -23,6 +21,9 @@ gwi_json_extent gwi_measure_json(const char *value);
 bool gwi_has_keyed_tables(gwi_build *build, const char *object);
 // Whether an object has a plain value, as a row has and a set of rows or tables has not.
 bool gwi_is_json_record(const char *object);
+
+// Games' own loaders tend to allow comments and trailing commas. This puts spaces in their place.
+void gwi_blank_json_comments(char *text);
 
 // Jansson's message, or a plainer one for what people expect JSON to allow.
 const char *gwi_json_problem(gw_text text, const json_error_t *error);

@@ -14,18 +14,6 @@ bool gwi_is_comment(const gwi_header *head, const gwi_sheet_row *row)
            gwi_row_starts_with(head->sheet, row, head->table->settings.comment);
 }
 
-static bool holds_groups(const gwi_sheet *sheet, const gwi_sheet_row *row)
-{
-    bool has_server = false;
-    for (uint32_t column = 0; column < row->cell_count; column++) {
-        gw_text text = gwi_text_at(sheet, row, column);
-        if (text.size && gwi_word_number(text, GWI_GROUP_WORDS) < 0)
-            return false;
-        has_server |= gwi_is_server_group(text);
-    }
-    return has_server;
-}
-
 // Taken for a title, it would let the server's columns into the players' file.
 static void refuse_groups(const gwi_header *head, const gwi_sheet_row *row)
 {
@@ -47,7 +35,7 @@ void gwi_account_for_header(const gwi_header *head)
             gwi_is_comment(head, row) || row->number < head->table->settings.header_row)
             continue;
         uint32_t column = gwi_first_filled(head->sheet, row);
-        if (!head->groups && holds_groups(head->sheet, row))
+        if (!head->groups && gwi_holds_groups(head->sheet, row))
             refuse_groups(head, row);
         else
             gwi_note(head->build, gwi_place_of(head->sheet, row, column + 1),

@@ -269,7 +269,7 @@ static gw_status parse_word(const parser *parse, gw_text word)
                                                   vectors[vector % 3]});
     gw_text item = {word.data, word.size - GWI_MIN(word.size, strlen("Array"))};
     spec->is_list = gwi_text_is(gwi_text_after(word, item.size), "Array") && type_named(item);
-    spec->type = gwi_text_is(word, "any") ? GW_TYPE_ANY : type_named(spec->is_list ? item : word);
+    spec->type = gwi_word_number(word, "any|json") >= 0 ? GW_TYPE_ANY : type_named(spec->is_list ? item : word);
     spec->ignored = gwi_text_is(word, "ignore");
     if (spec->type == GW_TYPE_ENUM)
         return SYNTAX(parse, "an enum lists its labels, as in enum(common, rare)");

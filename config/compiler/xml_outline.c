@@ -47,6 +47,7 @@ bool gwi_outline_element(gwi_markup *markup, const char *name, const char **attr
         count += is_data_attribute(*attributes);
         element->has_id |= gwi_compare_names(*attributes, "id") == 0;
         element->has_name |= gwi_compare_names(*attributes, "name") == 0;
+        element->has_text |= !is_data_attribute(*attributes) && strcmp(*attributes, "xsi:nil") == 0; // so it is no flag
         if (is_data_attribute(*attributes) || is_subclass(*attributes))
             open->shape += gwi_hash_bytes(0, *attributes, strlen(*attributes));
     }

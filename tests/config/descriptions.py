@@ -1,4 +1,5 @@
 """A sheet described in one line, and the schema that `init` writes."""
+import itertools
 import json
 import re
 import unittest
@@ -24,6 +25,30 @@ class Descriptions(TableTest):
         self.assertEqual(self.described("key,en\nint,Int\n", header="names"), [{"key": "int", "en": "Int"}])
         self.assertIn("not one of the groups", self.refusal(content, "--header", "skip groups names types"))
         self.assertIn("ends before the row of types", self.refusal("id\n", "--header", "names types"))
+
+    def test_a_refusal_gives_the_header_that_gets_through(self):
+        for keys, descriptions, types in [([1, 2], "ID,名称,权重", "number,string,int"),
+                                          (["axe", "bow"], "The key,Shown name,Drop weight", "string,string,int")]:
+            top = {"skip": descriptions, "names": "id,name,odds", "types": types, "groups": "c/s,c,s"}
+            for order in itertools.permutations(top):
+                content = "".join(top[word] + "\n" for word in order) + f"{keys[0]},Axe,5\n{keys[1]},Bow,6\n"
+                self.assertIn(f'give --header "{" ".join(order)}"', self.refusal(content))
+            self.assertEqual(self.rows(content, "--header", " ".join(order)),
+                             [{"id": keys[0], "name": "Axe"}, {"id": keys[1], "name": "Bow"}])
+        self.assertIn('give --header "skip types names"', self.refusal("编号,名称\nnumber,string\nkey,name\n1,a\n"))
+        self.assertIn('give --header "skip names"', self.refusal("编号,名称\nkey,name\n1,a\n"))
+
+    def test_columns_may_be_named_as_types_are(self):
+        self.assertEqual(self.rows("str,int\nint,int\n1,2\n", "--strict"), [{"str": 1, "int": 2}])
+
+    def test_groups_have_several_spellings(self):
+        for marks in ["A,C,S", "both,client,server", "前后端,客户端,服务器", "双端,前端,后端"]:
+            self.assertEqual(self.rows(marks + "\nid,n,odds\n1,2,3\n", "--header", "groups names"), [{"id": 1, "n": 2}])
+
+    def test_a_column_for_nobody_is_left_out(self):
+        content = "id,remark,extra\nint,?,json\nALL,NONE,c|s\n1,x,[2]\n"
+        self.assertEqual(self.rows(content, "--header", "names types groups", "--server", "--strict"),
+                         [{"id": 1, "extra": [2]}])
 
     def test_a_blank_row_of_descriptions_costs_no_data(self):
         self.assertEqual(self.described("id,n\n,\n1,2\n", header="names skip"), [{"id": 1, "n": 2}])
@@ -126,6 +151,17 @@ class Init(TableTest):
         self.assertEqual(tables["a"]["columns"], {"id": "int", "n": "int[]", "tag": "string[]#sep=none"})
         self.table("build", "in", "-o", "second.gwt", "--strict")
         self.assertEqual((self.folder / "first.gwt").read_bytes(), (self.folder / "second.gwt").read_bytes())
+
+    def test_it_fixes_which_columns_continue(self):
+        schema = self.table("init", self.write("t.csv", TOWERS), "--continued")
+        self.assertEqual(json.loads(schema)["tables"]["t"]["continued"], ["hp"])
+        options = "--schema", self.write("s.json", schema)
+        self.assertEqual(self.rows(TOWERS.replace(",,150\n", ""), *options)[0],
+                         {"name": "Cannon", "cost": 5, "hp": [100]})
+        self.assertRegex(self.refusal(TOWERS.replace(",,150", ",6,150"), *options), "cell B4: .* no list")
+        for names, problem in [(["mp"], "none of its columns"), (["name"], "its key"), ([1], "name the lists")]:
+            self.write("s.json", {"tables": {"t": {"continued": names}}})
+            self.assertIn(problem, self.refusal(TOWERS, *options))
 
     def test_it_adds_to_a_schema_and_overwrites_none(self):
         self.write("t.csv", "id,n\n1,5\n")

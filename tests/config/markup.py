@@ -1,6 +1,7 @@
 """XML and JSON."""
 import json
 import unittest
+from decimal import Decimal
 
 from tables import TableTest
 
@@ -120,6 +121,10 @@ class Xml(TableTest):
                               ('<a>\n<r id="1"/>\n<r id="1"/></a>', 'line 3: "1" is a duplicate')]:
             self.assertIn(part, self.refusal(content, name="t.xml"))
 
+    def test_an_element_that_is_nil_is_no_flag(self):
+        content = '<a><r id="1"><on/><ends xsi:nil="true"/></r><r id="2"/></a>'
+        self.assertEqual(self.rows(content, name="t.xml")[0], {"id": 1, "on": True, "ends": None})
+
 
 class Json(TableTest):
     def test_each_shape(self):
@@ -150,6 +155,12 @@ class Json(TableTest):
     def test_a_null_among_the_rows_is_a_gap(self):
         self.assertEqual(self.rows([None, ROWS[0], None, ROWS[1]], name="t.json"), ROWS)
 
+    def test_an_array_of_values_is_a_table_by_position(self):
+        for values in [["Ann", None, "Cy"], [[0, 1], [1]], [None, 5]]:
+            self.assertEqual(self.rows(values, "--strict", name="t.json"),
+                             [{"id": i, "value": value} for i, value in enumerate(values)])
+        self.assertIn("expected a row", self.refusal([{"id": 1}, 5], name="t.json"))
+
     def test_a_nested_list_can_be_left_out(self):
         schema = self.write("s.json", {"tables": {"t": {"columns": {"drops": "ignore"}}}})
         self.assertEqual(self.rows([{"id": 1, "drops": [{"n": 2}]}], "--schema", schema, name="t.json"), [{"id": 1}])
@@ -162,6 +173,30 @@ class Json(TableTest):
         for text, cause in [('{\n// why\n}', "line 2: .*no comments"), ('{/* why */}', "no comments"),
                             ('{"tables": {},\n}', "trailing comma"), ('{"enums": {"E": ["a",]}}', "trailing comma")]:
             self.assertRegex(self.refusal("id\n1\n", "--schema", self.write("s.json", text)), cause)
+
+    def test_a_source_may_have_comments_and_trailing_commas(self):
+        content = '// top\r\n[ /* a\n"b" */ {"id": 1, "url": "a://b /* c */,]\\"//", "n": [1, 2, /**/ ], }, // d\n] //'
+        self.assertEqual(self.rows(content, "--strict", name="t.json"),
+                         [{"id": 1, "url": 'a://b /* c */,]"//', "n": [1, 2]}])
+        self.assertIn("line 3", self.refusal('/*\n\n*/ [{"id": 1, "n": [,]}]', name="t.json"))
+
+    def test_a_string_never_becomes_a_number_or_a_bool(self):
+        for values, texts in [(["1", 2], ["1", "2"]), ([1.5, "2"], ["1.5", "2"]), ([True, "false"], ["true", "false"]),
+                              ([True, 100], ["true", "100"])]:
+            rows = [{"id": i, "v": value} for i, value in enumerate(values)]
+            self.assertEqual([row["v"] for row in self.rows(rows, name="t.json")], texts)
+            self.assertRegex(self.warnings, "warning: .* an earlier row has .* any")
+            schema = self.write("s.json", {"tables": {"t": {"columns": {"v": "any"}}}})
+            self.assertEqual(repr(self.rows(rows, "--strict", "--schema", schema, name="t.json")), repr(rows))
+        rows = self.rows([{"id": 1, "v": 2}, {"id": 2, "v": str(2**63)}], "--strict", name="t.json")
+        self.assertEqual([row["v"] for row in rows], [2, 2**63])
+        self.assertEqual(self.rows([{"id": 1, "v": "255 186 255"}], "--strict", name="t.json")[0]["v"], "255 186 255")
+
+    def test_a_double_keeps_its_fewest_digits(self):
+        reals = [0.1, -0.000001, 0.0000015, 999999999.999999, 1e9 + 0.5, 0.1 + 0.2, 100.0, 1 / 3, 4.35, 1200.0625]
+        self.rows([{"id": i, "v": real} for i, real in enumerate(reals)], name="t.json")
+        printed = [json.loads(line, parse_float=Decimal)["v"] for line in self.table("dump", "out.gwt", "t").splitlines()]
+        self.assertEqual(printed, [Decimal(repr(real)) for real in reals])
 
     def test_sparse_names_that_are_alike_are_no_slips(self):
         rows = self.rows([{"id": 1, "gold": 5}, {"id": 2, "gold": 6}, {"id": 3, "cold": 7}], "--strict", name="t.json")
@@ -178,10 +213,10 @@ class Json(TableTest):
         self.assertEqual(self.rows([{"id": 1, "a": {"b": 2}}], name="t.json"), [{"id": 1, "a.b": 2}])
 
     def test_refusals(self):
-        for content, part in [('[{"id": 1},\n]', "line 2: expected a row"), ('[{"id": 1, "id": 2}]', "duplicate"),
+        for content, part in [('[{"id": 1},\n,]', "line 2: expected a row"), ('[{"id": 1, "id": 2}]', "duplicate"),
                               ('[{"id": 1}, {"id": 2}, {"id": 1}]', "this is row 3, and row 1 has it too"),
                               ('[{"id": 1, "A": 1, "a": 2}]', "twice"),
-                              ('[{"id": 1}] x', "the end of the file"), ("// why\n[]", "no comments"),
+                              ('[{"id": 1}] x', "the end of the file"), ('[{"id": 1}] /* why', "the end of the file"),
                               ('[{"id": 18446744073709551615}]', "in quotes"), ("[]", "no columns")]:
             self.assertIn(part, self.refusal(content, name="t.json"))
 

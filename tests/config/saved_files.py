@@ -100,7 +100,7 @@ class SavedFiles(TableTest):
     def test_a_header_that_would_lose_data_is_refused(self):
         for content, part in [("key,en,de\ntext,Text,Text\nok,OK,Gut\n", "may be types or data"),
                               ("#id,name\n1,a\n", "looks like the key"), ("## a\n## b\n", "every row"),
-                              ("int,int#server\nid,a\n1,2\n", "must be below"),
+                              ("int,int#server\nid,a\n1,2\n", '--header "types names"'),
                               ("id,a,b\nint,strng,itn\n1,x,2\n", 'type "strng"'),
                               ("name,price\nstring,itn\nsword,10\n", 'type "itn"'),
                               ("name,price\nstrng,flaot\nsword,10\n", 'type "strng"'),
