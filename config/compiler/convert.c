@@ -181,6 +181,7 @@ GWI_INLINE bool convert_item(converter *convert, gwi_item item, uint64_t *word)
 {
     gw_type type = convert->spec->type;
     int64_t integer;
+    double real;
     if (gwi_are_flags(convert->spec))
         return convert_flags(convert, item.text, word);
     if (item.text.size > DBL_DIG && gwi_is_integer(type) && has_lost_digits(convert, item))
@@ -188,6 +189,8 @@ GWI_INLINE bool convert_item(converter *convert, gwi_item item, uint64_t *word)
     if (gwi_is_integer(type) && gwi_scan_plain_integer(item.text, &integer) &&
         gwi_type_holds(type, integer < 0, (uint64_t)(integer < 0 ? -integer : integer))) {
         *word = (uint64_t)integer;
+    } else if (gwi_is_real(type) && gwi_read_plain_fraction(convert->table, item, &real)) {
+        *word = gwi_real_bits(type == GW_TYPE_FLOAT ? (double)(float)real : real);
     } else if (gwi_is_error_item(item)) {
         return refuse(convert, item.text, "is a formula's error, not a value", "");
     } else if (type == GW_TYPE_STRING) {

@@ -57,7 +57,6 @@ static look look_of_number(survey *seen, gwi_item item, const gwi_number *number
         return LOOKS_CODE;
     if (number->is_unusual)
         seen->padded = item.text;
-    seen->has_json_number |= item.kind == GWI_CELL_NUMBER && seen->table->sheet->has_records;
     if (!has_trusted_marks(seen, number))
         return LOOKS_DOUBTFUL;
     bool is_bare = !number->mark && !number->has_exponent, is_whole = gwi_number_magnitude(number, &magnitude);
@@ -76,6 +75,9 @@ static look look_of(survey *seen, gwi_item item)
 {
     gwi_number number;
     gwi_moment moment;
+    seen->has_json_number |= item.kind == GWI_CELL_NUMBER && seen->table->sheet->has_records;
+    if (!seen->column->is_key && gwi_read_plain_fraction(seen->table, item, &(double){0}))
+        return LOOKS_REAL;
     if (gwi_text_is(item.text, "true") || gwi_text_is(item.text, "false"))
         return LOOKS_BOOL;
     gwi_reading reading = gwi_read_number(seen->table, seen->column, item, &number);
@@ -94,6 +96,12 @@ static look look_of(survey *seen, gwi_item item)
     return moment.has_time ? LOOKS_DATETIME : LOOKS_DATE;
 }
 
+// Once text has the majority, the type is settled and no warning is due.
+static bool is_surely_text(const survey *seen)
+{
+    return seen->counts[LOOKS_TEXT] > 16 && seen->counts[LOOKS_TEXT] > seen->total / 2;
+}
+
 // JSON says what is text, but has to put an integer in quotes if it is too large for a long.
 static bool is_json_text(const survey *seen, gwi_item item)
 {
@@ -109,9 +117,7 @@ static void survey_item(survey *seen, uint32_t row, gwi_item item)
     item.text = gwi_trim(item.text);
     if (item.text.size == 0 || (*item.text.data == '#' && gwi_is_error_item(item)))
         return;
-    // Once text has the majority, the type is settled and no warning is due.
-    bool is_settled = seen->counts[LOOKS_TEXT] > 16 && seen->counts[LOOKS_TEXT] > seen->total / 2;
-    look found = is_settled || is_json_text(seen, item) ? LOOKS_TEXT : look_of(seen, item);
+    look found = is_surely_text(seen) || is_json_text(seen, item) ? LOOKS_TEXT : look_of(seen, item);
     if (seen->counts[found]++ == 0)
         seen->first_rows[found] = row;
     seen->total++;
@@ -213,24 +219,49 @@ static bool refuse_stray_row(gwi_build *build, const survey *seen)
         gwi_quote(gwi_item_at(seen->table, seen->column, row).text).text);
 }
 
-GWI_INLINE void survey_cell(survey *seen, uint32_t row, gwi_item cell)
+static void survey_cell(survey *seen, uint32_t row, gwi_item cell)
 {
-    int64_t integer;
     if (cell.kind == GWI_CELL_LIST || seen->column->spec.is_list) {
         seen->has_list = true;
         gwi_items items = gwi_items_of(seen->table, seen->column, cell);
         for (gwi_item item; gwi_next_item(&items, &item);)
             survey_item(seen, row, item);
-    } else if (cell.kind != GWI_CELL_TEXT && gwi_scan_plain_integer(cell.text, &integer)) {
-        seen->plain_integers += cell.text.size <= DBL_DIG || cell.kind != GWI_CELL_NUMBER; // or it may be rounded
-        seen->total++;
-        seen->counts[note_whole(seen, integer < 0, (uint64_t)(integer < 0 ? -integer : integer))]++;
-        seen->column->values[row] = (uint64_t)integer;
     } else {
         seen->has_empty |= cell.kind == GWI_CELL_EMPTY;
         seen->has_blank |= gwi_trim(cell.text).size == 0;
         survey_item(seen, row, cell);
     }
+}
+
+// Most cells are plain integers, which this converts as it goes, or else more of a column's text.
+static void survey_rows(survey *seen, uint32_t row, uint32_t end)
+{
+    const gwi_sheet *sheet = seen->table->sheet;
+    const gwi_sheet_row *rows = seen->table->rows;
+    uint64_t *values = seen->column->values;
+    uint32_t source = seen->column->source, integers = 0, texts = 0;
+    bool is_list = seen->column->spec.is_list, is_text = !is_list && is_surely_text(seen);
+    int64_t least = 0, most = 0, integer;
+    for (; row < end; row++) {
+        gwi_cell cell = gwi_cell_at(sheet, &rows[row], source);
+        gwi_item item = {gwi_cell_text(sheet, cell), cell.kind, cell.offset};
+        if (is_list || item.kind == GWI_CELL_TEXT || !gwi_scan_plain_integer(item.text, &integer)) {
+            if (is_text && item.text.size)
+                texts++;
+            else
+                survey_cell(seen, row, item);
+            continue;
+        }
+        seen->plain_integers += item.text.size <= DBL_DIG || item.kind != GWI_CELL_NUMBER; // or it may be rounded
+        least = GWI_MIN(least, integer);
+        most = GWI_MAX(most, integer);
+        values[row] = (uint64_t)integer;
+        integers++;
+    }
+    note_whole(seen, true, (uint64_t)-least);
+    seen->counts[note_whole(seen, false, (uint64_t)most)] += integers;
+    seen->counts[LOOKS_TEXT] += texts;
+    seen->total += integers + texts;
 }
 
 static void conclude(gwi_build *build, const survey *seen)
@@ -259,7 +290,7 @@ static void conclude(gwi_build *build, const survey *seen)
     spec->nullable = !spec->fallback && (seen->has_empty || (seen->has_blank && spec->type != GW_TYPE_STRING));
 }
 
-// Row by row, as the cells lie in memory.
+// A few rows at a time, whose cells lie together in memory.
 void gwi_infer_types(gwi_build *build, const gwi_draft *table)
 {
     GWI_ARRAY(survey) surveys = {0};
@@ -267,9 +298,10 @@ void gwi_infer_types(gwi_build *build, const gwi_draft *table)
         if (!column->spec.type && !column->is_faulty &&
             !GWI_PUSH(build, &surveys, (survey){.table = table, .column = column}))
             return;
-    for (uint32_t row = 0; row < table->row_count && surveys.count; row++)
+    const uint32_t step = 16;
+    for (uint32_t row = 0; row < table->row_count && surveys.count; row += step)
         GWI_EACH (survey, seen, surveys)
-            survey_cell(seen, row, gwi_item_at(table, seen->column, row));
+            survey_rows(seen, row, GWI_MIN(row + step, table->row_count));
     GWI_EACH (const survey, seen, surveys)
         conclude(build, seen);
     gwi_drop(build, surveys.items);

@@ -44,6 +44,29 @@ typedef enum gwi_reading {
 
 const gwi_habits *gwi_habits_of(const gwi_draft *table, gwi_draft_column *column);
 gwi_reading gwi_read_number(const gwi_draft *table, gwi_draft_column *column, gwi_item item, gwi_number *number);
+
+// Most fractions are like 12.5, with few digits and one reading. Three after the point may be thousands.
+GWI_INLINE bool gwi_read_plain_fraction(const gwi_draft *table, gwi_item item, double *real)
+{
+    gw_text text = item.text;
+    size_t first = text.size && *text.data == '-', point = 0;
+    if (text.size < first + 3 || text.size > 16 || (text.data[first] == '0' && text.data[first + 1] != '.'))
+        return false;
+    int64_t digits = 0, scale = 1;
+    for (size_t i = first; i < text.size; i++) {
+        if (text.data[i] == '.' && !point && i > first) {
+            point = i;
+        } else if (gwi_is_digit(text.data[i])) {
+            digits = digits * 10 + (text.data[i] - '0');
+            scale *= point ? 10 : 1;
+        } else {
+            return false;
+        }
+    }
+    *real = (double)(first ? -digits : digits) / (double)scale; // both are exact, so this rounds correctly
+    return scale != 1 && (item.kind == GWI_CELL_NUMBER || (scale != 1000 && table->settings.decimal != ','));
+}
+
 // False if it is no date or time. The moment stays ambiguous if nothing settles it.
 bool gwi_read_moment(const gwi_draft *table, gwi_draft_column *column, gwi_item item, gwi_moment *moment);
 

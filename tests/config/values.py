@@ -27,6 +27,19 @@ class Values(TableTest):
         self.check(None, ["1,234.5", "2,000"], [1234.5, 2000.0])
         self.check(None, ["12,5", "1,234"], [12.5, 1.234], separator=";")
 
+    def test_a_fraction_is_the_nearest_double_however_many_digits_it_has(self):
+        cells = ["0.1", "-4.35", "-0.0", "1200.0625", "99999999.9999999", "0.30000000000000004", "123456789.12345678"]
+        self.assertEqual(self.column("double", cells), [float(cell) for cell in cells])
+        self.assertEqual(self.column("double", ["1.200", "7"], "--decimal", ","), [1200, 7])
+        self.assertEqual(self.column(None, ["1.5", "01.5"]), ["1.5", "01.5"])
+
+    def test_every_row_of_a_long_column_counts_for_its_type(self):
+        for position in [0, 15, 16, 49]:
+            for cell, value in [(str(-2**40), -2**40), ("", None), ("0.5", 0.5)]:
+                cells = ["1"] * position + [cell] + ["1"] * (49 - position)
+                self.assertEqual(self.column(None, cells), [1] * position + [value] + [1] * (49 - position))
+        self.assertEqual(self.column(None, ["a"] * 40 + ["", "7"])[-2:], [None, "7"])
+
     def test_an_inferred_number_keeps_its_spelling(self):
         self.check(None, ["1.10", "1.1", "1e3", "2", "", ".50"], [1.1, 1.1, 1000.0, 2.0, None, 0.5])
         self.assertEqual([line.split()[-1] for line in self.table("dump", "out.gwt", "t").splitlines()],
