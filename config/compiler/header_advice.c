@@ -41,38 +41,51 @@ static bool names_better(const gwi_sheet *sheet, const gwi_sheet_row *row, const
            (2 * filled > known && gwi_count_prose(sheet, row) + known - filled < gwi_count_prose(sheet, names));
 }
 
+// The header reaches as far as its groups or types. Rows of ids or descriptions carry it further.
+static void choose_names(gwi_header *sorted, const gwi_sheet_row *top, size_t count, bool is_above_values)
+{
+    const gwi_sheet *sheet = sorted->sheet;
+    bool has_names = false;
+    for (const gwi_sheet_row *row = top; row < top + count; row++) {
+        gwi_row_shape shape = gwi_shape_of(sheet, row);
+        bool is_descriptions = is_above_values && gwi_count_prose(sheet, row) == shape.filled;
+        if (row >= sorted->data && has_names && !shape.has_id && !is_descriptions)
+            return;
+        if (row == sorted->groups || row == sorted->types)
+            continue;
+        if (!has_names || names_better(sheet, row, sorted->names))
+            sorted->names = row;
+        has_names = true;
+        sorted->data = GWI_MAX(sorted->data, row + 1);
+    }
+}
+
 gwi_header gwi_sort_top_rows(const gwi_header *head)
 {
     const gwi_sheet *sheet = head->sheet;
-    const gwi_sheet_row *top = head->data, *end = top;
+    const gwi_sheet_row *top = head->data;
     gwi_header sorted = *head;
-    while (end < head->end && end < top + MAX_ROWS && !gwi_shape_of(sheet, end).has_values)
-        end++;
-    if (end - top < 2 || head->table->settings.header_row || head->table->settings.no_type_row)
+    size_t count = 0, most = (size_t)(head->end - top);
+    while (count < GWI_MIN(most, MAX_ROWS) && !gwi_shape_of(sheet, &top[count]).has_values)
+        count++;
+    if (count < 2 || head->table->settings.header_row || head->table->settings.no_type_row)
         return sorted;
-    bool is_above_values = end < head->end && gwi_shape_of(sheet, end).has_values;
-    for (const gwi_sheet_row *row = top; row < end; row++) {
-        if (!sorted.groups && gwi_holds_groups(sheet, row) && gwi_shape_of(sheet, row).filled > 1)
+    bool is_above_values = count < most && gwi_shape_of(sheet, &top[count]).has_values;
+    bool has_groups = false, has_types = false;
+    for (const gwi_sheet_row *row = top; row < top + count; row++) {
+        if (!has_groups && gwi_holds_groups(sheet, row) && gwi_shape_of(sheet, row).filled > 1) {
+            has_groups = true;
             sorted.groups = row;
-        else if (!sorted.types && (is_above_values || sorted.groups) && holds_types(head, row))
+            sorted.data = row + 1;
+        } else if (!has_types && (is_above_values || has_groups) && holds_types(head, row)) {
+            has_types = true;
             sorted.types = row;
-        else
-            continue;
-        sorted.data = row + 1;
+            sorted.data = row + 1;
+        }
     }
-    if (has_numbers_as_keys(head, end))
-        sorted.data = end;
-    for (const gwi_sheet_row *row = top; row < end; row++) {
-        bool is_all_prose = gwi_count_prose(sheet, row) == gwi_shape_of(sheet, row).filled;
-        if (row == sorted.groups || row == sorted.types)
-            continue;
-        if (row >= sorted.data && sorted.names && !gwi_shape_of(sheet, row).has_id &&
-            !(is_all_prose && is_above_values))
-            break;
-        if (!sorted.names || names_better(sheet, row, sorted.names))
-            sorted.names = row;
-        sorted.data = GWI_MAX(sorted.data, row + 1);
-    }
+    if (has_numbers_as_keys(head, top + count))
+        sorted.data = top + count;
+    choose_names(&sorted, top, count, is_above_values);
     return sorted;
 }
 

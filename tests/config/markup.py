@@ -195,7 +195,8 @@ class Json(TableTest):
     def test_a_double_keeps_its_fewest_digits(self):
         reals = [0.1, -0.000001, 0.0000015, 999999999.999999, 1e9 + 0.5, 0.1 + 0.2, 100.0, 1 / 3, 4.35, 1200.0625]
         self.rows([{"id": i, "v": real} for i, real in enumerate(reals)], name="t.json")
-        printed = [json.loads(line, parse_float=Decimal)["v"] for line in self.table("dump", "out.gwt", "t").splitlines()]
+        lines = self.table("dump", "out.gwt", "t").splitlines()
+        printed = [json.loads(line, parse_float=Decimal)["v"] for line in lines]
         self.assertEqual(printed, [Decimal(repr(real)) for real in reals])
 
     def test_sparse_names_that_are_alike_are_no_slips(self):
