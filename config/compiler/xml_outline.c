@@ -9,7 +9,10 @@ node *gwi_enter_element(reader *xml, const char *name)
 {
     gwi_source *source = xml->markup.source;
     uint32_t parent = xml->stack[xml->markup.depth - 1].node;
-    uint32_t at = (uint32_t)gwi_number_named(&xml->nodes.items[parent].children, gwi_text(name));
+    // Elements tend to come in the order in which they first came.
+    uint32_t at = xml->stack[xml->markup.depth].node + 1;
+    if (at >= xml->nodes.count || xml->nodes.items[at].parent != parent || strcmp(xml->nodes.items[at].name, name) != 0)
+        at = (uint32_t)gwi_number_named(&xml->nodes.items[parent].children, gwi_text(name));
     if (at == UINT32_MAX) {
         at = (uint32_t)xml->nodes.count;
         if (at == MAX_PATHS)
@@ -44,6 +47,7 @@ bool gwi_outline_element(gwi_markup *markup, const char *name, const char **attr
         count += is_data_attribute(*attributes);
         element->has_id |= gwi_compare_names(*attributes, "id") == 0;
         element->has_name |= gwi_compare_names(*attributes, "name") == 0;
+        element->has_text |= !is_data_attribute(*attributes) && strcmp(*attributes, "xsi:nil") == 0; // so it is no flag
         if (is_data_attribute(*attributes) || is_subclass(*attributes))
             open->shape += gwi_hash_bytes(0, *attributes, strlen(*attributes));
     }

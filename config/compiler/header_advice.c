@@ -1,0 +1,98 @@
+// Top rows in an order that only the user can confirm. This tells each by its cells, and says which --header to give.
+#include "config/compiler/header.h"
+
+enum {
+    MAX_ROWS = 6
+};
+
+static bool is_type(const gwi_header *head, gw_text text)
+{
+    return gwi_is_sure_type(head, text) || gwi_word_number(text, "number|long|double|json") >= 0;
+}
+
+// Columns may be named str and int, or after the schema's types, but hardly the first one and most of the others.
+static bool holds_types(const gwi_header *head, const gwi_sheet_row *row)
+{
+    const gwi_sheet *sheet = head->sheet;
+    gw_text first = gwi_text_at(sheet, row, gwi_first_filled(sheet, row));
+    if (gwi_word_number(first, "int|int32|int64|uint|uint32|long|number|string") < 0)
+        return false;
+    uint32_t types = 0;
+    for (uint32_t column = 0; column < row->cell_count; column++)
+        types += is_type(head, gwi_text_at(sheet, row, column));
+    return types > 1 && 2 * types > gwi_shape_of(sheet, row).filled;
+}
+
+// Above keys that are all numbers, a row of words is no data.
+static bool has_numbers_as_keys(const gwi_header *head, const gwi_sheet_row *data)
+{
+    uint32_t key = data < head->end ? gwi_first_filled(head->sheet, data) : 0;
+    const gwi_sheet_row *row = data;
+    while (row < head->end && (gwi_is_value(head->sheet, row, key) || !gwi_is_filled(head->sheet, row, key)))
+        row++;
+    return row == head->end && row > data;
+}
+
+// The names are meant for code, so they have less prose than descriptions, and fill more cells than a title.
+static bool names_better(const gwi_sheet *sheet, const gwi_sheet_row *row, const gwi_sheet_row *names)
+{
+    uint32_t filled = gwi_shape_of(sheet, row).filled, known = gwi_shape_of(sheet, names).filled;
+    return filled > known ||
+           (2 * filled > known && gwi_count_prose(sheet, row) + known - filled < gwi_count_prose(sheet, names));
+}
+
+// The header reaches as far as its groups or types. Rows of ids or descriptions carry it further.
+static void choose_names(gwi_header *sorted, const gwi_sheet_row *top, size_t count, bool is_above_values)
+{
+    const gwi_sheet *sheet = sorted->sheet;
+    bool has_names = false;
+    for (const gwi_sheet_row *row = top; row < top + count; row++) {
+        gwi_row_shape shape = gwi_shape_of(sheet, row);
+        bool is_descriptions = is_above_values && gwi_count_prose(sheet, row) == shape.filled;
+        if (row >= sorted->data && has_names && !shape.has_id && !is_descriptions)
+            return;
+        if (row == sorted->groups || row == sorted->types)
+            continue;
+        if (!has_names || names_better(sheet, row, sorted->names))
+            sorted->names = row;
+        has_names = true;
+        sorted->data = GWI_MAX(sorted->data, row + 1);
+    }
+}
+
+gwi_header gwi_sort_top_rows(const gwi_header *head)
+{
+    const gwi_sheet *sheet = head->sheet;
+    const gwi_sheet_row *top = head->data;
+    gwi_header sorted = *head;
+    size_t count = 0, most = (size_t)(head->end - top);
+    while (count < GWI_MIN(most, MAX_ROWS) && !gwi_shape_of(sheet, &top[count]).has_values)
+        count++;
+    if (count < 2 || head->table->settings.header_row || head->table->settings.no_type_row)
+        return sorted;
+    bool is_above_values = count < most && gwi_shape_of(sheet, &top[count]).has_values;
+    bool has_groups = false, has_types = false;
+    for (const gwi_sheet_row *row = top; row < top + count; row++) {
+        if (!has_groups && gwi_holds_groups(sheet, row) && gwi_shape_of(sheet, row).filled > 1) {
+            has_groups = true;
+            sorted.groups = row;
+            sorted.data = row + 1;
+        } else if (!has_types && (is_above_values || has_groups) && holds_types(head, row)) {
+            has_types = true;
+            sorted.types = row;
+            sorted.data = row + 1;
+        }
+    }
+    if (has_numbers_as_keys(head, top + count))
+        sorted.data = top + count;
+    choose_names(&sorted, top, count, is_above_values);
+    return sorted;
+}
+
+bool gwi_advise_header(const gwi_header *sorted, const gwi_sheet_row *row, const char *holds)
+{
+    return gwi_describe_header(sorted) &&
+           gwi_error(sorted->build, gwi_place_of(sorted->sheet, row, 0),
+                     "this row looks like %s; give --header %s, or else your own word for each top row", holds,
+                     GWI_QUOTE(sorted->table->settings.header));
+}
