@@ -194,10 +194,9 @@ bool gw_buffer_pool_trim(gw_buffer_pool *pool)
     return more;
 }
 
-gw_pool_stats gw_buffer_pool_get_stats(gw_buffer_pool *pool)
+void gw_buffer_pool_get_stats_sized(size_t stats_size, gw_buffer_pool *pool, gw_pool_stats *stats)
 {
     gwi_lock(&pool->mutex);
-    gw_pool_stats stats = pool->stats;
+    gwi_desc_copy(stats, stats_size, &pool->stats, sizeof pool->stats, NULL);
     gwi_unlock(&pool->mutex);
-    return stats;
 }

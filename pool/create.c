@@ -31,15 +31,10 @@ static gw_status check_settings(const gw_pool_desc *desc, gw_error *error)
     return GW_OK;
 }
 
-static bool needs_notes(const gw_pool_desc *desc)
+static bool needs_order(const gw_pool_desc *desc)
 {
-    return desc->recycle_oldest || desc->expire_after_ms || desc->expire_after_frames;
-}
-
-static bool is_managed(const gw_pool_desc *desc)
-{
-    return needs_notes(desc) || desc->max_idle || desc->reuse_oldest || desc->reuse_next_frame || desc->should_expire ||
-           desc->unload_after_ms || GWI_UNDER_ASAN;
+    return desc->recycle_oldest || desc->expire_after_ms || desc->expire_after_frames || desc->max_idle ||
+           desc->reuse_oldest || desc->reuse_next_frame || desc->should_expire || desc->unload_after_ms;
 }
 
 static void fill_defaults(gw_pool_desc *desc)
@@ -72,7 +67,7 @@ gw_pool *gw_pool_create_sized(size_t desc_size, const gw_pool_desc *desc, gw_err
     gw_pool_desc settings;
     if (gwi_desc_copy(&settings, sizeof settings, desc, desc_size, error) || check_settings(&settings, error))
         return NULL;
-    bool managed = is_managed(&settings);
+    bool keeps_order = needs_order(&settings);
     fill_defaults(&settings);
     gw_pool *pool = gwi_create(&settings.allocator, pool_bytes(&settings), error);
     if (!pool)
@@ -84,14 +79,17 @@ gw_pool *gw_pool_create_sized(size_t desc_size, const gw_pool_desc *desc, gw_err
         settings.source.key =
             memcpy(behind + settings.template_size, settings.source.key, strlen(settings.source.key) + 1);
     *pool = (gw_pool){.desc = settings,
-                      .keeps_notes = needs_notes(&settings),
-                      .managed = managed,
+                      .keeps_order = keeps_order,
+                      .managed = keeps_order || GWI_UNDER_ASAN,
                       .first_generation = next_first_generation(),
-                      .oldest = NO_SLOT,
-                      .newest = NO_SLOT,
+                      .idle = {NO_SLOT, NO_SLOT},
+                      .live = {NO_SLOT, NO_SLOT},
+                      .first_resting = NO_SLOT,
+                      .next_to_ask = NO_SLOT,
                       .next_release_us = GWI_NEVER,
                       .source_status = GW_ERROR_STATE};
     gwi_slabs_init(pool);
+    set_paths(pool);
     if (gw_pool_fill(pool, settings.initial_count, error)) {
         gw_pool_destroy(pool);
         return NULL;

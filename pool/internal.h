@@ -1,5 +1,6 @@
-// Inside an object pool. Objects lie in slabs of equal size and are numbered by slot. All bookkeeping is kept apart
-// from them, so a release touches no cold memory and a stray write corrupts no list.
+// Inside an object pool. Objects are numbered by slot, and lie in slabs of equal size. A slab is one allocation, a
+// block, except that the slabs for `initial_count` may share the first. All bookkeeping is kept outside the objects, so
+// a release touches no cold memory, and none that is kept for each slot ever moves, so growing copies nothing.
 #ifndef GAMEWIRE_POOL_INTERNAL_H
 #define GAMEWIRE_POOL_INTERNAL_H
 
@@ -12,8 +13,6 @@
 #undef gw_pool_acquire
 #undef gw_pool_release
 
-#define NO_WINDOW UINTPTR_MAX
-#define SLAB_SLOTS 256
 #define NO_SLOT UINT32_MAX
 #define SLOT_LIMIT ((size_t)1 << 30)
 
@@ -22,50 +21,79 @@
 enum {
     PHASE_NAMED = 2, // live, with a handle. Without GWI_POOL_LIVE as well, in the slot's last generation.
     PHASE_BLANK = 4, // no object
-    PHASE_HELD = 8,  // in its release hook, resting for the frame, or out of generations
+    PHASE_HELD = 8,  // in a hook, or out of generations
     PHASE_ANY_LIVE = GWI_POOL_LIVE | PHASE_NAMED,
 };
 
 typedef struct slot_notes {
     uint64_t time_us;      // idle: since when; live: when to release it, or GWI_NEVER
     uint32_t frame;        // idle: since when
-    uint32_t older, newer; // live: its neighbours by age, with `recycle_oldest`
+    uint32_t older, newer; // its neighbours in the idle list, or in the live one
 } slot_notes;
 
+typedef struct slot_list {
+    uint32_t oldest, newest;
+} slot_list;
+
 typedef struct pool_slab {
-    char *memory, *objects;   // NULL until a slot needs them
-    slot_notes *notes;        // with `keeps_notes`, or once one of its objects has had a delayed release
+    gwi_pool_block *block;    // NULL until a slot needs it
+    slot_notes *notes;        // with `keeps_order`, or once one of its objects has had a delayed release
     uint64_t next_release_us; // with `notes`: none of its objects is due before this
     uint32_t used;            // slots that are not blank
+    uint32_t generation;      // without a block: the last that any of its slots has had
 } pool_slab;
+
+// A part of the idle stack. Those below the current one are full.
+typedef struct stack_segment {
+    struct stack_segment *below, *above;
+    size_t capacity;
+    size_t written; // later entries may hold anything
+    gwi_pool_entry entries[];
+} stack_segment;
+
+typedef struct window_table {
+    gwi_pool_window *windows;
+    uintptr_t *numbers; // which window each place is for
+    size_t capacity;
+    size_t taken, live; // places that have a number, and those of them that still lead to a block
+    size_t displaced;   // windows that found their first place in use
+} window_table;
 
 struct gw_pool {
     gwi_pool_head head;
-    uintptr_t hooked_floor; // like the head's, for a quick path that runs the template and the hooks
-    uint8_t hooked_mask;
-    gwi_pool_entry *idle, *idle_end; // room for the idle objects, and for one more entry
-    gwi_pool_entry *unwritten;       // entries from here on may hold anything
-    gwi_pool_entry *bottom;          // the one idle longest; the last `resting` ones before `head.top` are held
-    uint8_t slab_shift;
-    pool_slab *slabs; // the start of the allocation that holds every array
-    char *run;        // one allocation for the first `run_slabs` slabs, or NULL
-    size_t run_slabs, run_users;
-    uintptr_t *window_numbers; // which window each of `head.windows` is, or NO_WINDOW
-    uint32_t *generations;
-    size_t stride, slot_count, slot_capacity, window_count, window_capacity;
-    size_t first_blank; // no slot below it is blank
-    size_t expected;    // the objects that a warm-up is making
-    size_t next_to_ask; // the place in the idle list where `should_expire` goes on
+    uintptr_t hooked_floor, hooked_ceiling; // like the head's, for a quick path that runs the template and the hooks
+
+    // The idle objects are on a stack, or with `keeps_order` in a list.
+    stack_segment *segment;
+    gwi_pool_entry *bottom; // of that segment
+    size_t stack_capacity;
+    size_t idle_elsewhere;  // in the segments below, or in the list
+    slot_list idle, live;   // the second only with `recycle_oldest`
+    uint32_t first_resting; // it and those newer in the list wait for the next update
+    uint32_t next_to_ask;   // where `should_expire` goes on
     size_t resting;
-    size_t objects, peak, misses, slabs_in_memory;
-    uint32_t oldest, newest, first_generation, frame;
+
+    pool_slab *slabs;
+    size_t slab_count, slab_capacity;
+    size_t stride, slab_slots;
+    size_t first_block_slabs;
+    uint8_t slab_shift, window_shift;
+    size_t first_blank; // no slot below it is blank
+
+    window_table table;
+    window_table next_table; // takes over once it has been built, a step at a time
+    size_t cleared_places, entered_slabs;
+
+    size_t objects, peak, misses, blocks, bytes;
+    uint32_t first_generation, frame;
     uint64_t now_us, next_release_us, last_used_us;
     uint64_t create_ns, create_count;
     gw_status source_status; // GW_OK, GW_PENDING, or GW_ERROR_STATE while not loaded
-    bool keeps_notes, has_empty_slab;
-    bool managed; // it has an order, a limit or a clock to keep, so it takes no quick path
-    bool asleep;  // it has unloaded, or its source failed, so it does not refill until it is used
-    bool locked;  // by a hook that must not use the pool
+    bool has_empty_slab;
+    bool keeps_order; // its settings give it an order, a limit or a clock to keep
+    bool managed;     // for that or another reason it takes no quick path
+    bool asleep;      // it has unloaded, or its source failed, so it does not refill until it is used
+    bool locked;      // by a hook that must not use the pool
     const char *name;
     gw_pool_desc desc; // with the defaults filled in
 };
@@ -77,9 +105,14 @@ struct gw_pools {
     size_t count, capacity;
 };
 
-static inline bool slot_is_live(const gw_pool *pool, size_t slot)
+static inline size_t slot_count(const gw_pool *pool)
 {
-    return pool->head.phases[slot] & PHASE_ANY_LIVE;
+    return pool->slab_count << pool->slab_shift;
+}
+
+static inline size_t slab_bytes(const gw_pool *pool)
+{
+    return pool->slab_slots * pool->stride;
 }
 
 static inline pool_slab *slab_of(const gw_pool *pool, size_t slot)
@@ -87,35 +120,55 @@ static inline pool_slab *slab_of(const gw_pool *pool, size_t slot)
     return &pool->slabs[slot >> pool->slab_shift];
 }
 
+// These four need the slot's slab to have a block.
 static inline slot_notes *notes_of(const gw_pool *pool, size_t slot)
 {
-    return slab_of(pool, slot)->notes + (slot & (pool->head.slab_slots - 1));
+    return slab_of(pool, slot)->notes + (slot & (pool->slab_slots - 1));
+}
+
+static inline uint8_t *phase_of(const gw_pool *pool, size_t slot)
+{
+    gwi_pool_block *block = slab_of(pool, slot)->block;
+    return gwi_pool_phase(block, slot - block->first_slot);
+}
+
+static inline uint32_t *generation_of(const gw_pool *pool, size_t slot)
+{
+    const gwi_pool_block *block = slab_of(pool, slot)->block;
+    return block->generations + (slot - block->first_slot);
 }
 
 static inline void *slot_object(const gw_pool *pool, size_t slot)
 {
-    return slab_of(pool, slot)->objects + (slot & (pool->head.slab_slots - 1)) * pool->stride;
+    gwi_pool_block *block = slab_of(pool, slot)->block;
+    return (char *)(block + 1) + (slot - block->first_slot) * pool->stride;
 }
 
-static inline uint32_t entry_slot(const gw_pool *pool, gwi_pool_entry entry)
+static inline bool slot_is_live(const gw_pool *pool, size_t slot)
 {
-    return (uint32_t)(entry.phase - pool->head.phases);
+    return *phase_of(pool, slot) & PHASE_ANY_LIVE;
 }
 
 static inline size_t idle_count(const gw_pool *pool)
 {
-    return (size_t)(pool->head.top - pool->bottom);
+    return pool->idle_elsewhere + ((uintptr_t)pool->head.top - (uintptr_t)pool->bottom) / sizeof(gwi_pool_entry);
+}
+
+static inline size_t live_count(const gw_pool *pool)
+{
+    return pool->objects - idle_count(pool);
 }
 
 // Opens or closes the quick paths. The acquire that would set a new peak always takes the full one.
 static inline void set_paths(gw_pool *pool)
 {
-    size_t never_used = pool->objects - GWI_MIN(pool->peak, pool->objects);
-    bool open = !pool->managed && !pool->locked;
-    pool->hooked_floor = open ? (uintptr_t)(pool->bottom + never_used) : UINTPTR_MAX;
-    pool->hooked_mask = open && pool->unwritten > pool->idle_end ? GWI_POOL_LIVE : 0;
+    size_t never_used = pool->objects - GWI_MIN(pool->peak + pool->idle_elsewhere, pool->objects);
+    bool open = pool->segment && !pool->managed && !pool->locked;
+    pool->hooked_floor = open ? (uintptr_t)pool->bottom + never_used * sizeof(gwi_pool_entry) : UINTPTR_MAX;
+    pool->hooked_ceiling = open ? (uintptr_t)(pool->bottom + pool->segment->written) : 0;
     pool->head.floor = pool->desc.on_acquire || pool->desc.template_object ? UINTPTR_MAX : pool->hooked_floor;
-    pool->head.live_mask = pool->desc.on_release ? 0 : pool->hooked_mask;
+    pool->head.ceiling = pool->desc.on_release ? 0 : pool->hooked_ceiling;
+    pool->head.only_ceiling = pool->head.only_objects ? pool->head.ceiling : 0;
 }
 
 static inline void set_locked(gw_pool *pool, bool locked)
@@ -124,20 +177,50 @@ static inline void set_locked(gw_pool *pool, bool locked)
     set_paths(pool);
 }
 
+// Puts a slot before `newer`, or at the end for NO_SLOT.
+static inline void list_insert(const gw_pool *pool, slot_list *list, uint32_t slot, uint32_t newer)
+{
+    uint32_t *back = newer == NO_SLOT ? &list->newest : &notes_of(pool, newer)->older, older = *back;
+    slot_notes *notes = notes_of(pool, slot);
+    notes->older = older;
+    notes->newer = newer;
+    *back = *(older == NO_SLOT ? &list->oldest : &notes_of(pool, older)->newer) = slot;
+}
+
+static inline void list_remove(const gw_pool *pool, slot_list *list, uint32_t slot)
+{
+    slot_notes notes = *notes_of(pool, slot);
+    *(notes.older == NO_SLOT ? &list->oldest : &notes_of(pool, notes.older)->newer) = notes.newer;
+    *(notes.newer == NO_SLOT ? &list->newest : &notes_of(pool, notes.newer)->older) = notes.older;
+}
+
 // slabs.c: memory and slots
 void gwi_slabs_init(gw_pool *pool);
 void gwi_slabs_free(gw_pool *pool);
 bool gwi_slabs_give_notes(const gw_pool *pool, pool_slab *slab);
-// Call it before the idle list grows, until `unwritten` is past the list's end.
-void gwi_slabs_write_entries(gw_pool *pool);
-// Moves the idle objects to the start of their room.
-void gwi_slabs_rewind(gw_pool *pool);
 // A blank slot with memory behind it, now held; or NO_SLOT.
 uint32_t gwi_slabs_take(gw_pool *pool);
 void gwi_slabs_give_back(gw_pool *pool, uint32_t slot);
-void gwi_slabs_free_empty(gw_pool *pool, size_t most);
-size_t gwi_slabs_in_memory(const gw_pool *pool);
-size_t gwi_slabs_bytes(const gw_pool *pool);
+// The first live slot from this one on, or NO_SLOT.
+uint32_t gwi_slabs_next_live(const gw_pool *pool, size_t slot);
+// Frees as many empty slabs as a frame has time for.
+void gwi_slabs_free_some(gw_pool *pool);
+// Frees them all, and shrinks the tables.
+void gwi_slabs_trim(gw_pool *pool);
+
+// idle.c: the idle objects
+// Room for one more object, so that its release cannot fail.
+bool gwi_idle_make_room(gw_pool *pool);
+void gwi_idle_push(gw_pool *pool, void *object, uint32_t slot, bool resting);
+// Takes the next object to hand out. There must be one that is not resting.
+uint32_t gwi_idle_pop(gw_pool *pool);
+// With `keeps_order`: takes one that is not resting out of the list.
+void gwi_idle_remove(gw_pool *pool, uint32_t slot);
+// Without: takes the objects that were destroyed off the stack, and frees the room that no object needs.
+void gwi_idle_sweep(gw_pool *pool);
+// For when slabs have been freed, since a release trusts the entry at the top.
+void gwi_idle_forget_above_top(gw_pool *pool);
+void gwi_idle_free(gw_pool *pool);
 
 // lookup.c: from addresses to slots
 // The slot whose object starts at this address, or NO_SLOT. A foreign pointer is never read.
@@ -145,15 +228,14 @@ uint32_t gwi_lookup_find(const gw_pool *pool, const void *object);
 // Room for one more slab.
 bool gwi_lookup_make_room(gw_pool *pool);
 void gwi_lookup_add(gw_pool *pool, size_t slab);
-// For when the phases have moved, and for when slabs have gone.
-void gwi_lookup_rebuild(gw_pool *pool);
+void gwi_lookup_remove(gw_pool *pool, size_t slab);
 void gwi_lookup_shrink(gw_pool *pool);
 void gwi_lookup_drop(gw_pool *pool);
 
 // pool.c: an object's life
 // Makes one idle object. Unless it may `wait`, it returns GW_PENDING while the source loads.
 gw_status gwi_pool_make_idle(gw_pool *pool, bool wait, gw_error *error);
-// Destroys an object that is not live. The caller takes it off the idle list.
+// Destroys an object that is not live. The caller takes it from among the idle ones.
 void gwi_pool_unmake(gw_pool *pool, uint32_t slot);
 gw_status gwi_pool_release_slot(gw_pool *pool, uint32_t slot);
 

@@ -1,105 +1,189 @@
-// The table from addresses to slots. A window's first place is its own number, so slabs that lie together never
-// collide. The inline path looks only there.
+// The table from addresses to blocks. A window's first place is its own number, so slabs that lie together never
+// collide. The inline path looks only there. A table that fills up is replaced by one that is built a step at a time.
 #include "pool/internal.h"
 
-// An unused place leads to slots that are never live. These are never written.
-static const uint8_t no_phases[SLAB_SLOTS];
-static const gwi_pool_window no_window = {.phases = {(uint8_t *)no_phases, (uint8_t *)no_phases}};
-static const uintptr_t no_number = NO_WINDOW;
-
+#define NO_WINDOW UINTPTR_MAX
 #define PLACE_BYTES (sizeof(gwi_pool_window) + sizeof(uintptr_t))
 
+enum {
+    PLACES_PER_STEP = 1024,
+    SLABS_PER_STEP = 64,
+    WINDOWS_PER_SLAB = 3, // at most
+    SPARSEST = 32,        // places for each window
+    MAX_SPARSE_PLACES = 32768,
+};
+
+// An unused place leads to a block with no slots.
+static const gwi_pool_block no_block[2];
+#define NO_OBJECTS ((uintptr_t)&no_block[1])
+#define UNUSED_PLACE ((gwi_pool_window){{NO_OBJECTS, NO_OBJECTS}})
+
 // The place of this window, or the unused one where it belongs.
-static size_t find_place(const gw_pool *pool, uintptr_t number)
+static size_t find_place(const window_table *table, uintptr_t number)
 {
-    size_t place = number & pool->head.window_mask;
-    while (GWI_UNLIKELY(pool->window_numbers[place] != number && pool->window_numbers[place] != NO_WINDOW))
-        place = (place + (size_t)(number * UINT64_C(0x9e3779b97f4a7c15) >> 32 | 1)) & pool->head.window_mask;
+    size_t mask = table->capacity - 1, place = number & mask;
+    while (GWI_UNLIKELY(table->numbers[place] != number && table->numbers[place] != NO_WINDOW))
+        place = (place + (size_t)(number * UINT64_C(0x9e3779b97f4a7c15) >> 32 | 1)) & mask;
     return place;
 }
 
 uint32_t gwi_lookup_find(const gw_pool *pool, const void *object)
 {
-    uintptr_t address = (uintptr_t)object;
-    size_t place = find_place(pool, address >> pool->head.window_shift);
-    uint8_t *phase;
-    if (pool->window_numbers[place] == NO_WINDOW ||
-        !gwi_pool_find_phase(&pool->head, &pool->head.windows[place], address, &phase))
+    if (!pool->table.capacity)
         return NO_SLOT;
-    return (uint32_t)(phase - pool->head.phases);
+    uintptr_t address = (uintptr_t)object;
+    size_t place = find_place(&pool->table, address >> pool->window_shift);
+    uintptr_t offset = gwi_pool_offset(&pool->table.windows[place], address);
+    uintptr_t index = gwi_pool_index(&pool->head, offset);
+    const gwi_pool_block *block = gwi_pool_block_at(address - offset);
+    return index < block->slots ? block->first_slot + (uint32_t)index : NO_SLOT;
 }
 
-void gwi_lookup_add(gw_pool *pool, size_t slab)
+static void enter_window(window_table *table, uintptr_t number, uintptr_t objects)
 {
-    uintptr_t start = (uintptr_t)pool->slabs[slab].objects;
-    uintptr_t last = (start + gwi_slabs_bytes(pool) - 1) >> pool->head.window_shift;
-    uint8_t *phases = pool->head.phases + (slab << pool->slab_shift);
-    for (uintptr_t number = start >> pool->head.window_shift; number <= last; number++) {
-        size_t place = find_place(pool, number);
-        gwi_pool_window *window = &pool->head.windows[place];
-        if (pool->window_numbers[place] == NO_WINDOW) {
-            pool->window_numbers[place] = number;
-            pool->window_count++;
-            *window = (gwi_pool_window){{start, start}, {phases, phases}};
-        }
-        bool side = start > window->start[0];
-        window->start[side] = start;
-        window->phases[side] = phases;
+    size_t place = find_place(table, number), first = number & (table->capacity - 1);
+    if (table->numbers[place] == NO_WINDOW && table->windows[first].objects[0] == NO_OBJECTS)
+        place = first; // even if a window that has gone left its number there
+    table->taken += table->numbers[place] == NO_WINDOW;
+    table->numbers[place] = number;
+    uintptr_t *known = table->windows[place].objects;
+    if (known[0] == NO_OBJECTS) {
+        table->live++;
+        table->displaced += place != first;
+        known[0] = objects;
+    }
+    if (known[0] != objects || known[1] == NO_OBJECTS)
+        known[1] = objects;
+}
+
+// The place keeps its number, since a search for another window may pass through it.
+static void leave_window(window_table *table, uintptr_t number, uintptr_t objects)
+{
+    size_t place = find_place(table, number);
+    gwi_pool_window *window = &table->windows[place];
+    if (window->objects[0] != objects && window->objects[1] != objects)
+        return;
+    window->objects[0] = window->objects[1] = window->objects[window->objects[0] == objects];
+    if (window->objects[0] == objects) {
+        *window = UNUSED_PLACE;
+        table->live--;
+        table->displaced -= place != (number & (table->capacity - 1));
     }
 }
 
-void gwi_lookup_rebuild(gw_pool *pool)
+typedef void window_change(window_table *table, uintptr_t number, uintptr_t objects);
+
+static void change_windows(const gw_pool *pool, window_table *table, size_t slab, window_change *change)
 {
-    for (size_t place = 0; place < pool->window_capacity; place++) {
-        pool->head.windows[place] = no_window;
-        pool->window_numbers[place] = NO_WINDOW;
-    }
-    pool->window_count = 0;
-    for (size_t slab = 0; slab < pool->slot_count >> pool->slab_shift; slab++)
-        if (pool->slabs[slab].memory)
-            gwi_lookup_add(pool, slab);
+    uintptr_t start = (uintptr_t)slot_object(pool, slab << pool->slab_shift);
+    uintptr_t last = (start + slab_bytes(pool) - 1) >> pool->window_shift;
+    for (uintptr_t number = start >> pool->window_shift; number <= last; number++)
+        change(table, number, (uintptr_t)(pool->slabs[slab].block + 1));
 }
 
-void gwi_lookup_drop(gw_pool *pool)
+static void change_both_tables(gw_pool *pool, size_t slab, window_change *change)
 {
-    if (pool->window_capacity)
-        gwi_release(&pool->desc.allocator, pool->head.windows, pool->window_capacity * PLACE_BYTES);
-    pool->head.windows = (gwi_pool_window *)&no_window;
-    pool->window_numbers = (uintptr_t *)&no_number;
-    pool->window_capacity = pool->window_count = pool->head.window_mask = 0;
+    change_windows(pool, &pool->table, slab, change);
+    if (slab < pool->entered_slabs)
+        change_windows(pool, &pool->next_table, slab, change);
 }
 
-static bool resize(gw_pool *pool, size_t capacity)
+void gwi_lookup_remove(gw_pool *pool, size_t slab)
 {
-    gwi_pool_window *windows = gwi_allocate(&pool->desc.allocator, capacity * PLACE_BYTES);
-    if (!windows)
-        return false;
-    gwi_lookup_drop(pool);
-    pool->head.windows = windows;
-    pool->head.window_mask = capacity - 1;
-    pool->window_numbers = (uintptr_t *)(windows + capacity);
-    pool->window_capacity = capacity;
-    gwi_lookup_rebuild(pool);
-    return true;
+    change_both_tables(pool, slab, leave_window);
 }
 
-// A slab reaches into three windows at most, and the table stays under a third full.
-static size_t capacity_for_one_more(const gw_pool *pool)
+// Frees the table in use, and puts the next in its place.
+static void switch_tables(gw_pool *pool)
+{
+    gwi_release(&pool->desc.allocator, pool->table.windows, pool->table.capacity * PLACE_BYTES);
+    pool->table = pool->next_table;
+    pool->next_table = (window_table){0};
+    pool->cleared_places = pool->entered_slabs = 0;
+    pool->head.windows = (const char *)pool->table.windows; // the inline path is closed while there is none
+    pool->head.window_mask = (pool->table.capacity - 1) * sizeof(gwi_pool_window);
+}
+
+static size_t fitting_capacity(const gw_pool *pool)
 {
     size_t capacity = 16;
-    while (capacity < (pool->window_count + 3) * 3)
+    while (capacity < (pool->table.live + WINDOWS_PER_SLAB) * 4)
         capacity *= 2;
     return capacity;
 }
 
+static bool begin_table(gw_pool *pool, size_t capacity)
+{
+    gwi_pool_window *windows = gwi_allocate(&pool->desc.allocator, capacity * PLACE_BYTES);
+    if (windows)
+        pool->next_table = (window_table){windows, (uintptr_t *)(windows + capacity), capacity};
+    return windows;
+}
+
+static void build_step(gw_pool *pool)
+{
+    window_table *next = &pool->next_table;
+    for (int i = 0; i < PLACES_PER_STEP && pool->cleared_places < next->capacity; i++) {
+        next->windows[pool->cleared_places] = UNUSED_PLACE;
+        next->numbers[pool->cleared_places++] = NO_WINDOW;
+    }
+    if (pool->cleared_places < next->capacity)
+        return;
+    for (int entered = 0; entered < SLABS_PER_STEP && pool->entered_slabs < pool->slab_count; pool->entered_slabs++) {
+        if (pool->slabs[pool->entered_slabs].block) {
+            change_windows(pool, next, pool->entered_slabs, enter_window);
+            entered++;
+        }
+    }
+    if (pool->entered_slabs >= pool->slab_count)
+        switch_tables(pool);
+}
+
+// The next table is begun when this one is a third full, and its steps outrun the slabs that are added meanwhile.
 bool gwi_lookup_make_room(gw_pool *pool)
 {
-    return capacity_for_one_more(pool) <= pool->window_capacity || resize(pool, capacity_for_one_more(pool));
+    bool crowded = (pool->table.taken + WINDOWS_PER_SLAB) * 3 > pool->table.capacity;
+    if (crowded && !pool->next_table.capacity && !begin_table(pool, fitting_capacity(pool)))
+        return false;
+    if (pool->next_table.capacity)
+        build_step(pool);
+    return true;
+}
+
+// Slabs that a worn heap has scattered do collide, and each of their releases then costs several times as much. So the
+// table is made sparser until few do.
+static bool begin_sparser_table(gw_pool *pool)
+{
+    const window_table *table = &pool->table;
+    return !pool->next_table.capacity && table->displaced * SPARSEST > table->live &&
+           table->capacity < GWI_MIN(table->live * SPARSEST, MAX_SPARSE_PLACES) &&
+           begin_table(pool, table->capacity * 2);
+}
+
+void gwi_lookup_add(gw_pool *pool, size_t slab)
+{
+    change_both_tables(pool, slab, enter_window);
+    while (begin_sparser_table(pool))
+        build_step(pool);
+}
+
+static void finish_table(gw_pool *pool)
+{
+    while (pool->next_table.capacity)
+        build_step(pool);
 }
 
 void gwi_lookup_shrink(gw_pool *pool)
 {
-    gwi_lookup_rebuild(pool);
-    if (capacity_for_one_more(pool) * 4 <= pool->window_capacity)
-        (void)resize(pool, capacity_for_one_more(pool)); // without memory, the larger table stays
+    finish_table(pool);
+    if (fitting_capacity(pool) * 4 <= pool->table.capacity && begin_table(pool, fitting_capacity(pool)))
+        finish_table(pool);
+    while (begin_sparser_table(pool))
+        finish_table(pool);
+}
+
+void gwi_lookup_drop(gw_pool *pool)
+{
+    switch_tables(pool);
+    switch_tables(pool);
 }

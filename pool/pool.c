@@ -42,7 +42,7 @@ static gw_status make(gw_pool *pool, bool wait, uint32_t *slot, gw_error *error)
     gw_status status = load_source(pool, wait, error);
     if (status)
         return status;
-    *slot = gwi_slabs_take(pool);
+    *slot = gwi_idle_make_room(pool) ? gwi_slabs_take(pool) : NO_SLOT;
     if (*slot == NO_SLOT)
         return GWI_FAIL(error, GW_ERROR_MEMORY, "out of memory after %zu objects of %zu bytes", pool->objects,
                         pool->desc.object_size);
@@ -81,39 +81,6 @@ void gwi_pool_unmake(gw_pool *pool, uint32_t slot)
     gwi_slabs_give_back(pool, slot);
 }
 
-GWI_INLINE void push_idle(gw_pool *pool, void *object, uint32_t slot, bool resting)
-{
-    if (GWI_UNLIKELY(pool->head.top == pool->idle_end))
-        gwi_slabs_rewind(pool);
-    if (GWI_UNLIKELY(pool->unwritten <= pool->idle_end))
-        gwi_slabs_write_entries(pool);
-    gwi_pool_entry *place = pool->head.top++;
-    if (resting) {
-        pool->resting++;
-    } else {
-        pool->head.phases[slot] = GWI_POOL_IDLE;
-        if (pool->resting)
-            *place = *(place - pool->resting);
-        place -= pool->resting;
-    }
-    *place = (gwi_pool_entry){object, pool->head.phases + slot};
-    if (pool->keeps_notes) {
-        notes_of(pool, slot)->time_us = pool->now_us;
-        notes_of(pool, slot)->frame = pool->frame;
-    }
-    GWI_HIDE(object, pool->stride);
-}
-
-GWI_INLINE gwi_pool_entry pop_idle(gw_pool *pool)
-{
-    if (pool->desc.reuse_oldest)
-        return *pool->bottom++;
-    gwi_pool_entry *place = --pool->head.top - pool->resting, taken = *place;
-    if (pool->resting)
-        *place = *pool->head.top;
-    return taken;
-}
-
 gw_status gwi_pool_make_idle(gw_pool *pool, bool wait, gw_error *error)
 {
     if (pool->locked)
@@ -123,7 +90,7 @@ gw_status gwi_pool_make_idle(gw_pool *pool, bool wait, gw_error *error)
     uint32_t slot;
     gw_status status = make(pool, wait, &slot, error);
     if (status == GW_OK)
-        push_idle(pool, slot_object(pool, slot), slot, false);
+        gwi_idle_push(pool, slot_object(pool, slot), slot, false);
     return status;
 }
 
@@ -136,21 +103,18 @@ GWI_INLINE void *switch_on(const gw_pool *pool, void *object)
     return object;
 }
 
-GWI_INLINE void *begin_life(gw_pool *pool, void *object, uint32_t slot)
+static void *begin_life(gw_pool *pool, uint32_t slot)
 {
-    pool->head.phases[slot] = GWI_POOL_LIVE;
-    if (pool->objects - idle_count(pool) > pool->peak) {
+    void *object = slot_object(pool, slot);
+    *phase_of(pool, slot) = GWI_POOL_LIVE;
+    if (live_count(pool) > pool->peak) {
         pool->peak++;
         set_paths(pool);
     }
     if (slab_of(pool, slot)->notes)
         notes_of(pool, slot)->time_us = GWI_NEVER;
-    if (pool->desc.recycle_oldest) {
-        notes_of(pool, slot)->older = pool->newest;
-        notes_of(pool, slot)->newer = NO_SLOT;
-        *(pool->newest == NO_SLOT ? &pool->oldest : &notes_of(pool, pool->newest)->newer) = slot;
-        pool->newest = slot;
-    }
+    if (pool->desc.recycle_oldest)
+        list_insert(pool, &pool->live, slot, NO_SLOT);
     GWI_SHOW(object, pool->desc.object_size);
     return switch_on(pool, object);
 }
@@ -158,14 +122,12 @@ GWI_INLINE void *begin_life(gw_pool *pool, void *object, uint32_t slot)
 // Leaves the slot held. False if it has used its last generation: then it stays so, and its object is destroyed.
 GWI_INLINE bool end_life(gw_pool *pool, void *object, uint32_t slot)
 {
-    bool worn_out = pool->head.phases[slot] == PHASE_NAMED;
-    pool->head.phases[slot] = PHASE_HELD;
+    uint8_t *phase = phase_of(pool, slot);
+    bool worn_out = *phase == PHASE_NAMED;
+    *phase = PHASE_HELD;
     pool->last_used_us = pool->now_us;
-    if (pool->desc.recycle_oldest) {
-        slot_notes notes = *notes_of(pool, slot);
-        *(notes.older == NO_SLOT ? &pool->oldest : &notes_of(pool, notes.older)->newer) = notes.newer;
-        *(notes.newer == NO_SLOT ? &pool->newest : &notes_of(pool, notes.newer)->older) = notes.older;
-    }
+    if (pool->desc.recycle_oldest)
+        list_remove(pool, &pool->live, slot);
     if (pool->desc.on_release)
         pool->desc.on_release(object, pool->desc.user);
     if (GWI_UNLIKELY(worn_out))
@@ -176,14 +138,10 @@ GWI_INLINE bool end_life(gw_pool *pool, void *object, uint32_t slot)
 static void *acquire_after_miss(gw_pool *pool, gw_error *error)
 {
     pool->misses++;
-    if (pool->objects >= pool->desc.max_count && pool->oldest != NO_SLOT) {
-        uint32_t oldest = pool->oldest;
-        void *object = slot_object(pool, oldest);
-        if (end_life(pool, object, oldest))
-            return begin_life(pool, object, oldest);
-    }
-    uint32_t slot;
-    return make(pool, true, &slot, error) ? NULL : begin_life(pool, slot_object(pool, slot), slot);
+    uint32_t slot = pool->live.oldest;
+    if (pool->objects >= pool->desc.max_count && slot != NO_SLOT && end_life(pool, slot_object(pool, slot), slot))
+        return begin_life(pool, slot);
+    return make(pool, true, &slot, error) ? NULL : begin_life(pool, slot);
 }
 
 GWI_APART static void *acquire(gw_pool *pool, gw_error *error)
@@ -195,8 +153,7 @@ GWI_APART static void *acquire(gw_pool *pool, gw_error *error)
     }
     if (GWI_UNLIKELY(idle_count(pool) == pool->resting))
         return acquire_after_miss(pool, error);
-    gwi_pool_entry taken = pop_idle(pool);
-    return begin_life(pool, taken.object, entry_slot(pool, taken));
+    return begin_life(pool, gwi_idle_pop(pool));
 }
 
 void *gw_pool_try_acquire(gw_pool *pool, gw_error *error)
@@ -211,54 +168,58 @@ void *gw_pool_acquire(gw_pool *pool)
     return gwi_pool_acquire_inline(pool);
 }
 
-GWI_APART static gw_status put_away(gw_pool *pool, void *object, uint32_t slot)
+static gw_status put_away(gw_pool *pool, void *object, uint32_t slot)
 {
     if (idle_count(pool) < pool->desc.max_idle || pool->desc.reuse_next_frame)
-        push_idle(pool, object, slot, pool->desc.reuse_next_frame);
+        gwi_idle_push(pool, object, slot, pool->desc.reuse_next_frame);
     else
         gwi_pool_unmake(pool, slot);
     return GW_OK;
 }
 
-GWI_APART static gw_status release_in_full(gw_pool *pool, void *object, uint32_t slot)
+gw_status gwi_pool_release_slot(gw_pool *pool, uint32_t slot)
 {
     if (!slot_is_live(pool, slot))
         return GW_ERROR_STALE;
     if (pool->locked)
         return GW_ERROR_STATE;
+    void *object = slot_object(pool, slot);
     return end_life(pool, object, slot) ? put_away(pool, object, slot) : GW_OK;
 }
 
-GWI_INLINE gw_status release(gw_pool *pool, void *object, uint32_t slot)
+GWI_APART static gw_status release_in_full(gw_pool *pool, const void *object)
 {
-    if (!(pool->head.phases[slot] & pool->hooked_mask))
-        return release_in_full(pool, object, slot);
-    if (pool->desc.on_release) {
-        pool->head.phases[slot] = PHASE_HELD;
-        pool->desc.on_release(object, pool->desc.user);
-        if (GWI_UNLIKELY(!pool->hooked_mask)) // the hook has closed the quick path
-            return put_away(pool, object, slot);
-    }
-    gwi_pool_push(&pool->head, pool->head.top, object, pool->head.phases + slot);
-    return GW_OK;
+    uint32_t slot = gwi_lookup_find(pool, object);
+    return slot == NO_SLOT ? GW_ERROR_ARGUMENT : gwi_pool_release_slot(pool, slot);
 }
 
-gw_status gw_pool_release_found(gw_pool *pool, void *object, const uint8_t *phase)
+static bool may_push(const gw_pool *pool)
 {
-    // A phase that is not live may be a stand-in, and no slot's.
-    return *phase & PHASE_ANY_LIVE ? release(pool, object, (uint32_t)(phase - pool->head.phases))
-                                   : gw_pool_release(pool, object);
+    return (uintptr_t)pool->head.top < pool->hooked_ceiling;
+}
+
+// For a pool that may push, and a phase that is live.
+GWI_INLINE gw_status release_quickly(gw_pool *pool, void *object, uint8_t *phase)
+{
+    if (pool->desc.on_release) {
+        *phase = PHASE_HELD;
+        pool->desc.on_release(object, pool->desc.user);
+        if (GWI_UNLIKELY(!may_push(pool))) // the hook has closed the quick path
+            return put_away(pool, object, gwi_lookup_find(pool, object));
+    }
+    gwi_pool_push(&pool->head, pool->head.top, object, phase);
+    return GW_OK;
 }
 
 gw_status gw_pool_release(gw_pool *pool, void *object)
 {
-    uint32_t slot = gwi_lookup_find(pool, object);
-    return slot == NO_SLOT ? GW_ERROR_ARGUMENT : release(pool, object, slot);
-}
-
-gw_status gwi_pool_release_slot(gw_pool *pool, uint32_t slot)
-{
-    return release(pool, slot_object(pool, slot), slot);
+    const gwi_pool_head *head = &pool->head;
+    uintptr_t address = (uintptr_t)object;
+    uint8_t *phase;
+    bool found = may_push(pool) && (head->only_objects ? gwi_pool_find_phase(head, head->only_objects,
+                                                                             address - head->only_objects, &phase)
+                                                       : gwi_pool_look_up(head, address, &phase));
+    return found && *phase & GWI_POOL_LIVE ? release_quickly(pool, object, phase) : release_in_full(pool, object);
 }
 
 gw_status gw_pool_release_after(gw_pool *pool, void *object, uint32_t delay_ms)
@@ -284,16 +245,18 @@ gw_handle gw_pool_handle(gw_pool *pool, const void *object)
     uint32_t slot = gwi_lookup_find(pool, object);
     if (slot == NO_SLOT || !slot_is_live(pool, slot))
         return 0;
-    uint8_t *phase = &pool->head.phases[slot];
+    uint8_t *phase = phase_of(pool, slot);
+    uint32_t *generation = generation_of(pool, slot);
     if (*phase == GWI_POOL_LIVE)
-        *phase = ++pool->generations[slot] == UINT32_MAX ? PHASE_NAMED : PHASE_ANY_LIVE;
-    return (gw_handle)pool->generations[slot] << 32 | slot;
+        *phase = ++*generation == UINT32_MAX ? PHASE_NAMED : PHASE_ANY_LIVE;
+    return (gw_handle)*generation << 32 | slot;
 }
 
 void *gw_pool_get(const gw_pool *pool, gw_handle handle)
 {
     uint32_t slot = (uint32_t)handle;
-    if (slot >= pool->slot_count || !(pool->head.phases[slot] & PHASE_NAMED) || pool->generations[slot] != handle >> 32)
+    if (slot >= slot_count(pool) || !slab_of(pool, slot)->block || !(*phase_of(pool, slot) & PHASE_NAMED) ||
+        *generation_of(pool, slot) != handle >> 32)
         return NULL;
     return slot_object(pool, slot);
 }
@@ -301,16 +264,19 @@ void *gw_pool_get(const gw_pool *pool, gw_handle handle)
 gw_status gw_pool_release_handle(gw_pool *pool, gw_handle handle)
 {
     void *object = gw_pool_get(pool, handle);
-    return object ? release(pool, object, (uint32_t)handle) : GW_ERROR_STALE;
+    if (!object)
+        return GW_ERROR_STALE;
+    uint8_t *phase = phase_of(pool, (uint32_t)handle);
+    return may_push(pool) && *phase & GWI_POOL_LIVE ? release_quickly(pool, object, phase)
+                                                    : gwi_pool_release_slot(pool, (uint32_t)handle);
 }
 
 void *gw_pool_next(const gw_pool *pool, size_t *cursor)
 {
-    for (size_t slot = *cursor; slot < pool->slot_count; slot++) {
-        if (slot_is_live(pool, slot)) {
-            *cursor = slot + 1;
-            return slot_object(pool, slot);
-        }
-    }
-    return NULL;
+    size_t slot = *cursor;
+    bool at_hand = slot < slot_count(pool) && slab_of(pool, slot)->block && slot_is_live(pool, slot);
+    if (!at_hand && (slot = gwi_slabs_next_live(pool, slot)) == NO_SLOT)
+        return NULL;
+    *cursor = slot + 1;
+    return slot_object(pool, slot);
 }

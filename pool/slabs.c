@@ -1,17 +1,19 @@
-// A pool's memory: slabs, and the arrays that describe their slots.
+// A pool's memory: slabs, and the blocks that hold them.
 #include "pool/internal.h"
 
 #include <string.h>
 
-enum {
-    SLAB_BYTES = 64 * 1024,
-    MAX_RUN_BYTES = 256 << 20,
-    ENTRIES_AT_ONCE = 64,
-};
+#define WORN_GENERATION (UINT32_MAX / 4 * 3)
 
-// These let a pool with no memory take the inline paths like any other. They are never written.
-static const uint8_t no_phase = PHASE_BLANK;
-static const gwi_pool_entry no_entry = {NULL, (uint8_t *)&no_phase};
+enum {
+    SLAB_SLOTS = 256,
+    SLAB_BYTES = 64 * 1024,
+    MAX_BLOCK_BYTES = 256 << 20,
+    FREED_BYTES_PER_FRAME = 256 << 10,
+    SMALL_POOL_SLABS = 16,
+    SLABS_AHEAD = 8,
+    CACHE_LINE_BYTES = 64,
+};
 
 static uint8_t floor_log2(size_t value)
 {
@@ -21,82 +23,6 @@ static uint8_t floor_log2(size_t value)
     return bits;
 }
 
-size_t gwi_slabs_bytes(const gw_pool *pool)
-{
-    return pool->head.slab_slots * pool->stride;
-}
-
-size_t gwi_slabs_in_memory(const gw_pool *pool)
-{
-    return pool->slabs_in_memory + (pool->run ? pool->run_slabs - pool->run_users : 0);
-}
-
-static size_t allocation_bytes(const gw_pool *pool, size_t slabs)
-{
-    return slabs * gwi_slabs_bytes(pool) + pool->desc.alignment - 1;
-}
-
-static char *first_aligned(const gw_pool *pool, char *memory)
-{
-    return memory + ((0 - (uintptr_t)memory) & (pool->desc.alignment - 1));
-}
-
-// With slabs elsewhere too, asking first whether an object is in the run would be a branch that no CPU can predict.
-static void publish_run(gw_pool *pool)
-{
-    bool alone = pool->run && pool->run_users == pool->slabs_in_memory;
-    pool->head.run_start = alone ? (uintptr_t)first_aligned(pool, pool->run) : 0;
-    pool->head.run_slots = alone ? GWI_MIN(pool->slot_count, pool->run_slabs << pool->slab_shift) : 0;
-}
-
-// Taking from the front moves the idle objects along their array, which has room to make moving them back rare.
-static size_t idle_capacity(const gw_pool *pool, size_t slots)
-{
-    return pool->desc.reuse_oldest ? 2 * slots : slots;
-}
-
-// The arrays share one allocation, in the order slabs, idle, generations, phases.
-static size_t array_bytes(const gw_pool *pool, size_t slots)
-{
-    return (slots >> pool->slab_shift) * sizeof(pool_slab) +
-           (GWI_POOL_LOOK_AHEAD + idle_capacity(pool, slots) + 1) * sizeof(gwi_pool_entry) +
-           slots * (sizeof(uint32_t) + 1);
-}
-
-static void drop_arrays(gw_pool *pool)
-{
-    gwi_lookup_drop(pool);
-    gwi_release(&pool->desc.allocator, pool->slabs, array_bytes(pool, pool->slot_capacity));
-    pool->slabs = NULL;
-    pool->idle = pool->idle_end = pool->unwritten = pool->bottom = pool->head.top = (gwi_pool_entry *)&no_entry;
-    pool->slot_count = pool->slot_capacity = pool->first_blank = 0;
-    set_paths(pool);
-}
-
-// A release reads the entry at the top. Writing them all at once would stall a large pool on its page faults.
-void gwi_slabs_write_entries(gw_pool *pool)
-{
-    for (int i = 0; i < ENTRIES_AT_ONCE && pool->unwritten <= pool->idle_end; i++)
-        *pool->unwritten++ = no_entry;
-    set_paths(pool);
-}
-
-static void forget_entries_from_top(gw_pool *pool)
-{
-    pool->unwritten = pool->head.top;
-    gwi_slabs_write_entries(pool);
-}
-
-void gwi_slabs_rewind(gw_pool *pool)
-{
-    size_t count = idle_count(pool);
-    if (pool->bottom == pool->idle)
-        return;
-    pool->bottom = memmove(pool->idle, pool->bottom, count * sizeof *pool->idle);
-    pool->head.top = pool->bottom + count;
-    forget_entries_from_top(pool); // those that were below the list may be of slabs freed since
-}
-
 void gwi_slabs_init(gw_pool *pool)
 {
     size_t alignment = GWI_MAX(pool->desc.alignment, 8); // AddressSanitizer tracks eight bytes at a time
@@ -104,11 +30,13 @@ void gwi_slabs_init(gw_pool *pool)
     pool->stride = (pool->desc.object_size + alignment - 1) & ~(alignment - 1);
     size_t slots = GWI_MIN(GWI_MIN(SLAB_BYTES / pool->stride, SLAB_SLOTS), pool->desc.max_count * 2 - 1);
     pool->slab_shift = floor_log2(slots);
-    pool->head.slab_slots = (uintptr_t)1 << pool->slab_shift;
-    pool->head.window_shift = floor_log2(gwi_slabs_bytes(pool));
-    // In one run, objects a multiple of 256 bytes apart would crowd into few cache sets. Separate slabs stagger them.
-    if (!pool->managed && pool->stride % 256 && pool->desc.initial_count <= MAX_RUN_BYTES / pool->stride)
-        pool->run_slabs = (pool->desc.initial_count + pool->head.slab_slots - 1) >> pool->slab_shift;
+    pool->slab_slots = (size_t)1 << pool->slab_shift;
+    // A window may outspan a tiny slab: the head of a block keeps any third block out of it.
+    pool->window_shift = floor_log2(GWI_MAX(slab_bytes(pool), sizeof(gwi_pool_window)));
+    pool->head.window_shift = (uint8_t)(pool->window_shift - floor_log2(sizeof(gwi_pool_window)));
+    // In one block, objects a multiple of 256 bytes apart would crowd into few cache sets. Separate ones stagger them.
+    if (!pool->keeps_order && pool->stride % 256 && pool->desc.initial_count <= MAX_BLOCK_BYTES / pool->stride)
+        pool->first_block_slabs = (pool->desc.initial_count + pool->slab_slots - 1) >> pool->slab_shift;
 
     // Newton's method inverts the stride's odd part, doubling the correct bits in each round.
     pool->head.stride_shift = floor_log2(pool->stride & (0 - pool->stride));
@@ -116,37 +44,77 @@ void gwi_slabs_init(gw_pool *pool)
     pool->head.stride_inverse = odd;
     for (int round = 0; round < 5; round++)
         pool->head.stride_inverse *= 2 - odd * pool->head.stride_inverse;
-    drop_arrays(pool);
 }
 
-static bool move_arrays(gw_pool *pool, size_t slots)
+// A block holds the generations, the phases, its head and the objects.
+static size_t bytes_before_objects(size_t slots)
 {
-    pool_slab *slabs = slots > SIZE_MAX / 128 ? NULL : gwi_allocate(&pool->desc.allocator, array_bytes(pool, slots));
+    return slots * (sizeof(uint32_t) + 1) + sizeof(gwi_pool_block);
+}
+
+static size_t block_bytes(const gw_pool *pool, size_t slots)
+{
+    return bytes_before_objects(slots) + pool->desc.alignment - 1 + slots * pool->stride;
+}
+
+static gwi_pool_block *allocate_block(gw_pool *pool, size_t first_slab)
+{
+    size_t slots = (first_slab ? 1 : GWI_MAX(pool->first_block_slabs, 1)) << pool->slab_shift;
+    char *memory = gwi_allocate(&pool->desc.allocator, block_bytes(pool, slots));
+    if (!memory)
+        return NULL;
+    char *objects = memory + bytes_before_objects(slots);
+    objects += (0 - (uintptr_t)objects) & (pool->desc.alignment - 1);
+    gwi_pool_block *block = (gwi_pool_block *)(void *)objects - 1;
+    *block = (gwi_pool_block){.generations = (uint32_t *)(void *)memory,
+                              .first_slot = (uint32_t)(first_slab << pool->slab_shift),
+                              .capacity = (uint32_t)slots};
+    GWI_HIDE(block->guard, sizeof block->guard);
+    pool->blocks++;
+    pool->bytes += slots * pool->stride;
+    return block;
+}
+
+// With other blocks too, asking first whether an object is in this one would be a branch that no CPU can predict.
+static void publish_only_block(gw_pool *pool)
+{
+    bool alone = pool->blocks == 1 && pool->slabs[0].block;
+    pool->head.only_objects = alone ? (uintptr_t)(pool->slabs[0].block + 1) : 0;
+    set_paths(pool);
+}
+
+static bool allocate_slab(gw_pool *pool, size_t number)
+{
+    if (!gwi_lookup_make_room(pool))
+        return false;
+    pool_slab *slab = &pool->slabs[number];
+    size_t first = number << pool->slab_shift;
+    gwi_pool_block *shared = pool->slabs[0].block;
+    bool follows = shared && shared->slots == first && first < shared->capacity;
+    slab->block = follows ? shared : allocate_block(pool, number);
+    if (!slab->block)
+        return false;
+    slab->block->slots += pool->slab_slots;
+    for (size_t slot = first; slot < first + pool->slab_slots; slot++) {
+        *generation_of(pool, slot) = slab->generation;
+        *phase_of(pool, slot) = PHASE_BLANK;
+    }
+    GWI_HIDE(slot_object(pool, first), slab_bytes(pool));
+    gwi_lookup_add(pool, number);
+    publish_only_block(pool);
+    return true;
+}
+
+static bool add_slab(gw_pool *pool)
+{
+    size_t needed = GWI_MAX(pool->slab_count + 1, pool->first_block_slabs);
+    pool_slab *slabs = slot_count(pool) >= SLOT_LIMIT
+                           ? NULL
+                           : gwi_grow(&pool->desc.allocator, pool->slabs, sizeof *slabs, &pool->slab_capacity, needed);
     if (!slabs)
         return false;
-    gwi_pool_entry *idle = (gwi_pool_entry *)(slabs + (slots >> pool->slab_shift));
-    for (int i = 0; i < GWI_POOL_LOOK_AHEAD; i++)
-        *idle++ = (gwi_pool_entry){pool, NULL}; // to prefetch NULL would walk the page tables each time
-    pool->idle_end = idle + idle_capacity(pool, slots);
-    uint32_t *generations = (uint32_t *)(pool->idle_end + 1);
-    uint8_t *phases = (uint8_t *)(generations + slots);
-    size_t count = idle_count(pool);
-    for (size_t i = 0; i < count; i++)
-        idle[i] = (gwi_pool_entry){pool->bottom[i].object, phases + entry_slot(pool, pool->bottom[i])};
-    if (pool->slabs) {
-        memcpy(slabs, pool->slabs, (pool->slot_count >> pool->slab_shift) * sizeof *slabs);
-        memcpy(generations, pool->generations, pool->slot_count * sizeof *generations);
-        memcpy(phases, pool->head.phases, pool->slot_count);
-    }
-    gwi_release(&pool->desc.allocator, pool->slabs, array_bytes(pool, pool->slot_capacity));
     pool->slabs = slabs;
-    pool->idle = pool->bottom = idle;
-    pool->head.top = idle + count;
-    pool->generations = generations;
-    pool->head.phases = phases;
-    pool->slot_capacity = slots;
-    gwi_lookup_rebuild(pool);
-    forget_entries_from_top(pool);
+    slabs[pool->slab_count++] = (pool_slab){.generation = pool->first_generation};
     return true;
 }
 
@@ -155,137 +123,185 @@ bool gwi_slabs_give_notes(const gw_pool *pool, pool_slab *slab)
     if (slab->notes)
         return true;
     slab->next_release_us = GWI_NEVER;
-    slab->notes = gwi_allocate(&pool->desc.allocator, pool->head.slab_slots * sizeof(slot_notes));
-    for (size_t i = 0; slab->notes && i < pool->head.slab_slots; i++)
+    slab->notes = gwi_allocate(&pool->desc.allocator, pool->slab_slots * sizeof(slot_notes));
+    for (size_t i = 0; slab->notes && i < pool->slab_slots; i++)
         slab->notes[i] = (slot_notes){.time_us = GWI_NEVER};
     return slab->notes != NULL;
 }
 
-static bool add_slab(gw_pool *pool)
+static size_t next_slab_start(const gw_pool *pool, size_t slot)
 {
-    if (pool->slot_count == pool->slot_capacity) {
-        size_t slots = GWI_MAX(pool->slot_count * 2, GWI_MAX(pool->desc.initial_count, pool->expected));
-        slots = (GWI_MAX(slots, 1) + pool->head.slab_slots - 1) >> pool->slab_shift << pool->slab_shift;
-        if (pool->slot_count >= SLOT_LIMIT || !move_arrays(pool, slots))
-            return false;
-    }
-    pool->slabs[pool->slot_count >> pool->slab_shift] = (pool_slab){0};
-    for (uint32_t i = 0; i < pool->head.slab_slots; i++) {
-        pool->generations[pool->slot_count] = pool->first_generation;
-        pool->head.phases[pool->slot_count++] = PHASE_BLANK;
-    }
-    return true;
-}
-
-static bool allocate_slab(gw_pool *pool, pool_slab *slab)
-{
-    if (!gwi_lookup_make_room(pool))
-        return false;
-    size_t number = (size_t)(slab - pool->slabs);
-    bool in_run = number < pool->run_slabs;
-    if (in_run && !pool->run)
-        pool->run = gwi_allocate(&pool->desc.allocator, allocation_bytes(pool, pool->run_slabs));
-    slab->memory = in_run ? pool->run : gwi_allocate(&pool->desc.allocator, allocation_bytes(pool, 1));
-    if (!slab->memory)
-        return false;
-    slab->objects = first_aligned(pool, slab->memory) + (in_run ? number * gwi_slabs_bytes(pool) : 0);
-    GWI_HIDE(slab->objects, gwi_slabs_bytes(pool));
-    gwi_lookup_add(pool, number);
-    pool->slabs_in_memory++;
-    pool->run_users += in_run;
-    publish_run(pool);
-    return true;
+    return (slot | (pool->slab_slots - 1)) + 1;
 }
 
 // The lowest slot goes first, which keeps the objects close and lets the high slabs empty.
 uint32_t gwi_slabs_take(gw_pool *pool)
 {
     size_t slot = pool->first_blank;
-    while (slot < pool->slot_count && pool->head.phases[slot] != PHASE_BLANK) {
-        bool full = slab_of(pool, slot)->used == pool->head.slab_slots;
-        slot = (full ? slot | (pool->head.slab_slots - 1) : slot) + 1;
+    while (slot < slot_count(pool)) {
+        if (slab_of(pool, slot)->used == pool->slab_slots)
+            slot = next_slab_start(pool, slot);
+        else if (slab_of(pool, slot)->block && *phase_of(pool, slot) != PHASE_BLANK)
+            slot++;
+        else
+            break;
     }
     pool->first_blank = slot;
-    if (slot == pool->slot_count && !add_slab(pool))
+    if (slot == slot_count(pool) && !add_slab(pool))
         return NO_SLOT;
     pool_slab *slab = slab_of(pool, slot);
-    if (!slab->memory && !allocate_slab(pool, slab))
+    if (!slab->block && !allocate_slab(pool, slot >> pool->slab_shift))
         return NO_SLOT;
-    if (pool->keeps_notes && !gwi_slabs_give_notes(pool, slab)) {
+    if (pool->keeps_order && !gwi_slabs_give_notes(pool, slab)) {
         pool->has_empty_slab = true;
         return NO_SLOT;
     }
     slab->used++;
-    pool->head.phases[slot] = PHASE_HELD;
+    slab->block->used++;
+    *phase_of(pool, slot) = PHASE_HELD;
     return (uint32_t)slot;
 }
 
 void gwi_slabs_give_back(gw_pool *pool, uint32_t slot)
 {
-    pool->head.phases[slot] = PHASE_BLANK;
+    pool_slab *slab = slab_of(pool, slot);
+    *phase_of(pool, slot) = PHASE_BLANK;
     pool->first_blank = GWI_MIN(pool->first_blank, slot);
-    pool->has_empty_slab |= --slab_of(pool, slot)->used == 0;
+    slab->used--;
+    pool->has_empty_slab |= --slab->block->used == 0;
+}
+
+// The slab's phases, from its last slot to its first.
+static const uint8_t *phases_of_slab(const gw_pool *pool, size_t number)
+{
+    return phase_of(pool, ((number + 1) << pool->slab_shift) - 1);
+}
+
+// Each slab's phases are on another page, so a search for live objects waits for memory unless it asks ahead.
+static bool may_have_live(const gw_pool *pool, size_t number)
+{
+    size_t ahead = number + SLABS_AHEAD;
+    if (ahead < pool->slab_count && pool->slabs[ahead].block)
+        for (size_t i = 0; i <= pool->slab_slots; i += CACHE_LINE_BYTES)
+            GWI_PREFETCH(phases_of_slab(pool, ahead) + i);
+    const uint8_t *phases = phases_of_slab(pool, number);
+    uint64_t all = 0, eight;
+    for (size_t i = 0; i + sizeof eight <= pool->slab_slots; i += sizeof eight) {
+        memcpy(&eight, phases + i, sizeof eight);
+        all |= eight;
+    }
+    return pool->slab_slots < sizeof eight || all & UINT64_MAX / UINT8_MAX * PHASE_ANY_LIVE;
+}
+
+uint32_t gwi_slabs_next_live(const gw_pool *pool, size_t slot)
+{
+    for (size_t end; slot < slot_count(pool) && live_count(pool); slot = end) {
+        end = next_slab_start(pool, slot);
+        if (!slab_of(pool, slot)->block ||
+            (end - slot == pool->slab_slots && !may_have_live(pool, slot >> pool->slab_shift)))
+            continue;
+        for (const uint8_t *phase = phase_of(pool, slot); slot < end; slot++, phase--)
+            if (*phase & PHASE_ANY_LIVE)
+                return (uint32_t)slot;
+    }
+    return NO_SLOT;
+}
+
+// Its slots come back at a generation that none of them has had, so their old handles stay stale. If that would leave
+// them little life, the slab counts as full for ever, and its numbers are not used again.
+static void free_slab(gw_pool *pool, size_t number)
+{
+    pool_slab *slab = &pool->slabs[number];
+    gwi_pool_block *block = slab->block;
+    size_t first = number << pool->slab_shift;
+    uint32_t generation = 0;
+    const uint32_t *generations = generation_of(pool, first);
+    for (size_t i = 0; i < pool->slab_slots; i++)
+        generation = GWI_MAX(generation, generations[i]);
+    gwi_lookup_remove(pool, number);
+    GWI_SHOW(slot_object(pool, first), slab_bytes(pool));
+    gwi_release(&pool->desc.allocator, slab->notes, pool->slab_slots * sizeof(slot_notes));
+    *slab =
+        (pool_slab){.generation = generation, .used = generation > WORN_GENERATION ? (uint32_t)pool->slab_slots : 0};
+    if (first > block->first_slot)
+        return;
+    pool->blocks--;
+    pool->bytes -= block->capacity * pool->stride;
+    GWI_SHOW(block->guard, sizeof block->guard);
+    gwi_release(&pool->desc.allocator, block->generations, block_bytes(pool, block->capacity));
+}
+
+// New slabs start at the generation of those that are forgotten here, which must leave them half their life.
+static void forget_high_slabs(gw_pool *pool)
+{
+    for (; pool->slab_count; pool->slab_count--) {
+        const pool_slab *last = &pool->slabs[pool->slab_count - 1];
+        if (last->block || last->generation > UINT32_MAX / 2)
+            break;
+        pool->first_generation = GWI_MAX(pool->first_generation, last->generation);
+    }
+    pool->first_blank = GWI_MIN(pool->first_blank, slot_count(pool));
 }
 
 // The newest go first, as a heap shrinks from its top: in the other order, the last would make malloc give all their
-// pages back to the system in one call. Returns whether it stopped at `most`.
-static bool free_slabs(gw_pool *pool, bool even_if_used, size_t most)
+// pages back to the system in one call.
+static void free_empty_blocks(gw_pool *pool, size_t most)
 {
-    for (size_t i = pool->slot_count >> pool->slab_shift; most && i-- > 0;) {
-        pool_slab *slab = &pool->slabs[i];
-        if (slab->memory && (even_if_used || !slab->used)) {
-            GWI_SHOW(slab->objects, gwi_slabs_bytes(pool));
-            if (i >= pool->run_slabs) {
-                gwi_release(&pool->desc.allocator, slab->memory, allocation_bytes(pool, 1));
-            } else if (--pool->run_users == 0) {
-                gwi_release(&pool->desc.allocator, pool->run, allocation_bytes(pool, pool->run_slabs));
-                pool->run = NULL;
-            }
-            gwi_release(&pool->desc.allocator, slab->notes, pool->head.slab_slots * sizeof(slot_notes));
-            *slab = (pool_slab){0};
-            pool->slabs_in_memory--;
-            most--;
-        }
-    }
-    return !most;
+    size_t end = pool->blocks - GWI_MIN(most, pool->blocks);
+    for (size_t i = pool->slab_count; pool->blocks > end && i-- > 0;)
+        if (pool->slabs[i].block && !pool->slabs[i].block->used)
+            free_slab(pool, i);
+    pool->has_empty_slab = pool->blocks && pool->blocks == end;
+    forget_high_slabs(pool);
+    gwi_idle_forget_above_top(pool);
+    publish_only_block(pool);
 }
 
-// Forgets the slots above the last slab in memory. They come back at a generation that none of them has had, so
-// their old handles stay stale. That must leave new slots half their life, or each would be retired in turn.
-static void forget_high_slots(gw_pool *pool)
+static void drop_tables(gw_pool *pool)
 {
-    size_t kept = pool->slot_count;
-    while (kept && !pool->slabs[(kept - 1) >> pool->slab_shift].memory)
-        kept -= pool->head.slab_slots;
-    if (kept > pool->slot_capacity / 4)
-        return;
-    uint32_t first_generation = pool->first_generation;
-    for (size_t slot = kept; slot < pool->slot_count; slot++)
-        first_generation = GWI_MAX(first_generation, pool->generations[slot]);
-    if (first_generation > UINT32_MAX / 2)
-        return;
-    pool->first_generation = first_generation;
-    pool->slot_count = kept;
-    pool->first_blank = GWI_MIN(pool->first_blank, kept);
-    if (!kept)
-        drop_arrays(pool);
-    else
-        (void)move_arrays(pool, kept); // without memory, the larger arrays stay
+    gwi_idle_free(pool);
+    gwi_lookup_drop(pool);
+    gwi_release(&pool->desc.allocator, pool->slabs, pool->slab_capacity * sizeof(pool_slab));
+    pool->slabs = NULL;
+    pool->slab_capacity = 0;
 }
 
-void gwi_slabs_free_empty(gw_pool *pool, size_t most)
+// A large pool's two tables, about a hundredth of its peak, wait for a trim. They may be all that lies above the freed
+// slabs in malloc's heap, so freeing them could be that one long call.
+void gwi_slabs_free_some(gw_pool *pool)
 {
     if (!pool->has_empty_slab)
         return;
-    pool->has_empty_slab = free_slabs(pool, false, most);
+    free_empty_blocks(pool, GWI_MAX(FREED_BYTES_PER_FRAME / slab_bytes(pool), 1));
+    if (!pool->slab_count && pool->slab_capacity <= SMALL_POOL_SLABS)
+        drop_tables(pool);
+}
+
+void gwi_slabs_trim(gw_pool *pool)
+{
+    if (pool->has_empty_slab)
+        free_empty_blocks(pool, SIZE_MAX);
+    if (!pool->slab_count) {
+        drop_tables(pool);
+        return;
+    }
     gwi_lookup_shrink(pool);
-    forget_entries_from_top(pool); // none may lead from a freed address to a slot
-    forget_high_slots(pool);
-    publish_run(pool);
+    size_t bytes = pool->slab_count * sizeof(pool_slab);
+    bool roomy =
+        pool->slab_capacity > GWI_MAX(pool->slab_count * 4, GWI_MAX(pool->first_block_slabs, SMALL_POOL_SLABS));
+    pool_slab *slabs = roomy ? gwi_allocate(&pool->desc.allocator, bytes) : NULL;
+    if (!slabs)
+        return;
+    memcpy(slabs, pool->slabs, bytes);
+    gwi_release(&pool->desc.allocator, pool->slabs, pool->slab_capacity * sizeof(pool_slab));
+    pool->slabs = slabs;
+    pool->slab_capacity = pool->slab_count;
 }
 
 void gwi_slabs_free(gw_pool *pool)
 {
-    free_slabs(pool, true, SIZE_MAX);
-    drop_arrays(pool);
+    for (size_t i = pool->slab_count; i-- > 0;)
+        if (pool->slabs[i].block)
+            free_slab(pool, i);
+    drop_tables(pool);
 }

@@ -1,18 +1,33 @@
 // What happens to many objects at once: the frame's update, filling and shrinking.
 #include "pool/internal.h"
 
-#include <string.h>
-
 enum {
-    FREED_BYTES_PER_FRAME = 256 << 10,
     ASKS_PER_EXPIRY = 16, // an update asks `should_expire` this many times `expire_per_frame`
 };
 
+// Without a hook or a limit, nothing but the stack changes, so the slab's objects go straight onto it. Returns the
+// first slot that this has not dealt with.
+static size_t stack_live_objects(gw_pool *pool, size_t slot)
+{
+    size_t end = (slot | (pool->slab_slots - 1)) + 1, stride = pool->stride;
+    char *object = slot_object(pool, slot);
+    for (uint8_t *phase = phase_of(pool, slot); slot < end; slot++, phase--, object += stride) {
+        if (*phase == PHASE_NAMED || (uintptr_t)pool->head.top >= pool->head.ceiling)
+            break;
+        if (*phase & GWI_POOL_LIVE)
+            gwi_pool_push(&pool->head, pool->head.top, object, phase);
+    }
+    return slot;
+}
+
 void gw_pool_release_all(gw_pool *pool)
 {
-    for (uint32_t slot = 0; slot < pool->slot_count; slot++)
-        if (slot_is_live(pool, slot))
-            gwi_pool_release_slot(pool, slot);
+    for (size_t slot = 0; (slot = gwi_slabs_next_live(pool, slot)) != NO_SLOT;) {
+        size_t reached = stack_live_objects(pool, slot);
+        if (reached == slot)
+            gwi_pool_release_slot(pool, (uint32_t)reached++);
+        slot = reached;
+    }
 }
 
 // Returns when the slab's next object is due. A release hook may move or free the slab.
@@ -22,7 +37,7 @@ static uint64_t release_due_in_slab(gw_pool *pool, uint32_t first)
     if (!slab->notes || slab->next_release_us > pool->now_us)
         return slab->notes ? slab->next_release_us : GWI_NEVER;
     uint64_t next_us = slab->next_release_us = GWI_NEVER;
-    for (uint32_t slot = first; slot < GWI_MIN(first + pool->head.slab_slots, pool->slot_count); slot++) {
+    for (uint32_t slot = first; slot < GWI_MIN(first + pool->slab_slots, slot_count(pool)); slot++) {
         slab = slab_of(pool, slot);
         if (!slab->notes || !slot_is_live(pool, slot))
             continue;
@@ -39,7 +54,7 @@ static void release_due(gw_pool *pool)
     if (pool->next_release_us > pool->now_us)
         return;
     pool->next_release_us = GWI_NEVER;
-    for (uint32_t first = 0; first < pool->slot_count; first += (uint32_t)pool->head.slab_slots) {
+    for (uint32_t first = 0; first < slot_count(pool); first += (uint32_t)pool->slab_slots) {
         uint64_t next_us = release_due_in_slab(pool, first);
         pool->next_release_us = GWI_MIN(pool->next_release_us, next_us);
     }
@@ -47,28 +62,20 @@ static void release_due(gw_pool *pool)
 
 static void end_rest(gw_pool *pool)
 {
-    for (; pool->resting; pool->resting--)
-        *(pool->head.top - pool->resting)->phase = GWI_POOL_IDLE;
+    pool->resting = 0;
+    pool->first_resting = NO_SLOT;
 }
 
-// Takes the destroyed objects between `first` and `end` off the idle list. The list's bottom rises, so those above
-// need not move.
-static void sweep(gw_pool *pool, const gwi_pool_entry *first, gwi_pool_entry *end)
+static void destroy_idle(gw_pool *pool, uint32_t slot)
 {
-    for (const gwi_pool_entry *entry = end; entry > first;)
-        if (*(--entry)->phase != PHASE_BLANK)
-            *--end = *entry;
-    size_t below = (size_t)(first - pool->bottom);
-    if (below && end != first)
-        memmove(end - below, pool->bottom, below * sizeof *end);
-    pool->bottom = end - below;
+    if (pool->keeps_order)
+        gwi_idle_remove(pool, slot);
+    gwi_pool_unmake(pool, slot);
 }
 
 static bool is_too_old(const gw_pool *pool, uint32_t slot)
 {
     const gw_pool_desc *desc = &pool->desc;
-    if (!pool->keeps_notes)
-        return false;
     const slot_notes *notes = notes_of(pool, slot);
     return (desc->expire_after_ms && pool->now_us - notes->time_us >= desc->expire_after_ms * UINT64_C(1000)) ||
            (desc->expire_after_frames && pool->frame - notes->frame >= desc->expire_after_frames);
@@ -88,25 +95,26 @@ static bool is_unwanted(gw_pool *pool, const void *object)
 static bool is_oldest_due(const gw_pool *pool, bool unused)
 {
     bool spare = idle_count(pool) > pool->desc.min_idle && pool->objects > pool->desc.initial_count;
-    return idle_count(pool) > pool->resting && (unused || (spare && is_too_old(pool, entry_slot(pool, *pool->bottom))));
+    return idle_count(pool) > pool->resting && (unused || (spare && is_too_old(pool, pool->idle.oldest)));
 }
 
 // A long idle list is gone through over several updates.
 static void expire_unwanted(gw_pool *pool, size_t expired)
 {
-    size_t count = idle_count(pool) - pool->resting, most = pool->desc.expire_per_frame;
-    bool goes_on = count / ASKS_PER_EXPIRY >= most && pool->next_to_ask < count;
-    size_t first = goes_on ? pool->next_to_ask : 0, end = first, kept = 0;
-    for (; end < count && expired < most && (end - first) / ASKS_PER_EXPIRY < most; end++) {
-        if (is_unwanted(pool, pool->bottom[end].object)) {
-            gwi_pool_unmake(pool, entry_slot(pool, pool->bottom[end]));
+    size_t most = pool->desc.expire_per_frame;
+    if ((idle_count(pool) - pool->resting) / ASKS_PER_EXPIRY < most || pool->next_to_ask == NO_SLOT)
+        pool->next_to_ask = pool->idle.oldest;
+    for (size_t asked = 0; pool->next_to_ask != pool->first_resting && expired < most && asked / ASKS_PER_EXPIRY < most;
+         asked++) {
+        uint32_t slot = pool->next_to_ask;
+        pool->next_to_ask = notes_of(pool, slot)->newer;
+        if (is_unwanted(pool, slot_object(pool, slot))) {
+            destroy_idle(pool, slot);
             expired++;
-        } else {
-            kept++;
         }
     }
-    pool->next_to_ask = end < count ? first + kept : 0;
-    sweep(pool, pool->bottom + first, pool->bottom + end);
+    if (pool->next_to_ask == pool->first_resting)
+        pool->next_to_ask = NO_SLOT;
 }
 
 // Returns whether more are due than one update may take.
@@ -116,7 +124,7 @@ static bool expire(gw_pool *pool, bool unused)
     for (; idle_count(pool) > GWI_MAX(pool->desc.max_idle, pool->resting) ||
            (expired < pool->desc.expire_per_frame && is_oldest_due(pool, unused));
          expired++)
-        gwi_pool_unmake(pool, entry_slot(pool, *pool->bottom++));
+        destroy_idle(pool, pool->idle.oldest);
     if (pool->desc.should_expire)
         expire_unwanted(pool, expired);
     return is_oldest_due(pool, unused);
@@ -124,7 +132,7 @@ static bool expire(gw_pool *pool, bool unused)
 
 static bool is_unused(const gw_pool *pool)
 {
-    return pool->desc.unload_after_ms && pool->objects == idle_count(pool) &&
+    return pool->desc.unload_after_ms && !live_count(pool) &&
            pool->now_us - pool->last_used_us >= pool->desc.unload_after_ms * UINT64_C(1000);
 }
 
@@ -159,9 +167,9 @@ void gw_pool_update(gw_pool *pool, uint32_t elapsed_us)
     end_rest(pool);
     release_due(pool); // these belong to the new frame, and rest through it
     bool unused = is_unused(pool);
-    bool has_backlog = pool->managed && expire(pool, unused);
+    bool has_backlog = pool->keeps_order && expire(pool, unused);
     if (!has_backlog) // a burst empties the oldest slabs first, and they are best freed last
-        gwi_slabs_free_empty(pool, GWI_MAX(FREED_BYTES_PER_FRAME / gwi_slabs_bytes(pool), 1));
+        gwi_slabs_free_some(pool);
     if (!unused)
         refill(pool);
     if (!pool->objects && (unused || pool->source_status == GW_OK))
@@ -176,16 +184,23 @@ gw_status gw_pool_fill(gw_pool *pool, size_t count, gw_error *error)
     return status;
 }
 
+static void set_resting_phases(const gw_pool *pool, uint8_t phase)
+{
+    for (uint32_t slot = pool->first_resting; slot != NO_SLOT; slot = notes_of(pool, slot)->newer)
+        *phase_of(pool, slot) = phase;
+}
+
 void gw_pool_shrink(gw_pool *pool, size_t count)
 {
     if (pool->locked)
         return;
-    for (size_t slot = pool->slot_count; slot-- > 0 && pool->objects > count;)
-        if (pool->head.phases[slot] == GWI_POOL_IDLE)
-            gwi_pool_unmake(pool, (uint32_t)slot);
-    sweep(pool, pool->bottom, pool->head.top);
-    gwi_slabs_rewind(pool);
-    gwi_slabs_free_empty(pool, SIZE_MAX);
+    set_resting_phases(pool, PHASE_HELD);
+    for (size_t slot = slot_count(pool); slot-- > 0 && pool->objects > count;)
+        if (slab_of(pool, slot)->block && *phase_of(pool, slot) == GWI_POOL_IDLE)
+            destroy_idle(pool, (uint32_t)slot);
+    set_resting_phases(pool, GWI_POOL_IDLE);
+    gwi_idle_sweep(pool);
+    gwi_slabs_trim(pool);
     if (!pool->objects)
         unload(pool);
 }
@@ -200,24 +215,21 @@ void gw_pool_clear(gw_pool *pool)
     if (pool->locked)
         return;
     // Release hooks may acquire. A few rounds end any sane chain of that.
-    for (int round = 0; round < 64 && pool->objects > idle_count(pool); round++)
+    for (int round = 0; round < 64 && live_count(pool); round++)
         gw_pool_release_all(pool);
     end_rest(pool);
     gw_pool_shrink(pool, 0);
 }
 
-gw_pool_stats gw_pool_get_stats(const gw_pool *pool)
+void gw_pool_get_stats_sized(size_t stats_size, const gw_pool *pool, gw_pool_stats *stats)
 {
-    return (gw_pool_stats){.live = pool->objects - idle_count(pool),
-                           .idle = idle_count(pool),
-                           .peak = pool->peak,
-                           .misses = pool->misses,
-                           .bytes = gwi_slabs_in_memory(pool) * gwi_slabs_bytes(pool)};
+    gw_pool_stats ours = {live_count(pool), idle_count(pool), pool->peak, pool->misses, pool->bytes};
+    gwi_desc_copy(stats, stats_size, &ours, sizeof ours, NULL);
 }
 
 void gw_pool_reset_stats(gw_pool *pool)
 {
-    pool->peak = pool->objects - idle_count(pool);
+    pool->peak = live_count(pool);
     pool->misses = 0;
     set_paths(pool);
 }

@@ -93,14 +93,12 @@ gw_status gw_warmup_add(gw_warmup *warmup, const char *name, size_t count, const
 static gw_status warm(const gw_warmup *warmup, warm_target *target, step_budget *budget, gw_error *error)
 {
     gw_status status = GW_OK;
-    target->pool->expected = GWI_MIN(target->count, target->pool->desc.max_idle);
     while (status == GW_OK && target->pool->objects < target->count) {
         if (!budget->objects || warmup->cancelled)
             status = GW_PENDING;
         else if ((status = gwi_pool_make_idle(target->pool, false, error)) == GW_OK)
             budget->objects = gw_clock_ns() < budget->deadline_ns ? budget->objects - 1 : 0;
     }
-    target->pool->expected = 0;
     target->reached = status == GW_PENDING ? GWI_MAX(target->reached, target->pool->objects) : target->count;
     return status == GW_ERROR_FULL && idle_count(target->pool) >= target->pool->desc.max_idle ? GW_OK : status;
 }
@@ -142,7 +140,7 @@ gw_status gw_warmup_step(gw_warmup *warmup, gw_error *error)
     return GWI_FAIL(error, GW_ERROR_CANCELLED, "the warm-up was cancelled");
 }
 
-gw_warmup_progress gw_warmup_get_progress(const gw_warmup *warmup)
+void gw_warmup_get_progress_sized(size_t progress_size, const gw_warmup *warmup, gw_warmup_progress *out)
 {
     gw_warmup_progress progress = {.name = "", .category = ""};
     for (size_t i = warmup->count; i-- > 0;) {
@@ -155,7 +153,7 @@ gw_warmup_progress gw_warmup_get_progress(const gw_warmup *warmup)
         }
     }
     progress.fraction = progress.total ? (float)progress.done / (float)progress.total : 1;
-    return progress;
+    gwi_desc_copy(out, progress_size, &progress, sizeof progress, NULL);
 }
 
 void gw_warmup_cancel(gw_warmup *warmup)

@@ -161,27 +161,16 @@ std::function<void()> contender(Heap heap, size_t live, pattern which, const std
     return [=, &order] { run(heap, which, objects.get(), live, order); };
 }
 
-double worst_acquire_ms(size_t count)
-{
-    auto pool = make_pool(64, 0, false);
-    uint64_t worst = 0;
-    for (uint64_t last = gw_clock_ns(), now; count--; last = now) {
-        spawn(gamewire_heap{pool.get()}, 0);
-        now = gw_clock_ns();
-        worst = std::max(worst, now - last);
-    }
-    return double(worst) / 1e6;
-}
-
 } // namespace
 
 int main(int argc, char **argv)
 {
     size_t live = std::max<size_t>(argc > 1 ? strtoul(argv[1], nullptr, 10) : 10000, 1);
+    const size_t rounds = 45; // many short ones, so that few are interrupted
     std::mt19937 random(1);
     std::vector<uint32_t> order, shuffle(live);
     std::iota(shuffle.begin(), shuffle.end(), 0);
-    while (order.size() < 500000) {
+    while (order.size() < 100000) {
         std::shuffle(shuffle.begin(), shuffle.end(), random);
         order.insert(order.end(), shuffle.begin(), shuffle.end());
     }
@@ -189,7 +178,7 @@ int main(int argc, char **argv)
     printf("%-26s %6s %7s %9s %7s %7s %15s %15s %15s %16s\n", "", "bytes", "glibc", "mimalloc", "boost", "stack",
            "gamewire, sized", "grown from 0", "with hooks", "best with hooks");
     for (pattern which : {last_in_first_out, random_replacement, free_all_and_refill}) {
-        for (size_t size : {size_t(64), size_t(200), size_t(1024)}) {
+        for (size_t size : {size_t(40), size_t(64), size_t(200), size_t(1024)}) {
             boost::pool<> boost_pool(size);
             auto sized = make_pool(size, live + 1, false), grown = make_pool(size, 0, false),
                  hooked = make_pool(size, live + 1, true);
@@ -203,18 +192,17 @@ int main(int argc, char **argv)
                             contender(gamewire_heap{sized.get()}, live, which, order),
                             contender(gamewire_heap{grown.get()}, live, which, order),
                             contender(bare_stack{&top}, live, which, order)},
-                           order.size());
+                           order.size(), rounds);
             double best = std::min(ns[0], ns[1]);
             // A race of its own, since two contenders in one heap would scatter each other's objects.
             auto hooks = race({contender(with_hooks<glibc_heap>{{size}}, live, which, order),
                                contender(with_hooks<mimalloc_heap>{{size}}, live, which, order),
                                contender(gamewire_heap{hooked.get()}, live, which, order)},
-                              order.size());
+                              order.size(), rounds);
             double best_hooked = std::min(hooks[0], hooks[1]);
             printf("%-26s %6zu %7.1f %9.1f %7.1f %7.1f %7.1f (%.2fx) %7.1f (%.2fx) %7.1f (%.2fx) %16.1f\n",
                    pattern_names[which], size, ns[0], ns[1], ns[2], ns[5], ns[3], best / ns[3], ns[4], best / ns[4],
                    hooks[2], best_hooked / hooks[2], best_hooked);
         }
     }
-    printf("the slowest acquire while a pool grows past a million objects: %.2f ms\n", worst_acquire_ms(1100000));
 }

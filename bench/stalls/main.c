@@ -110,7 +110,7 @@ static void print_results(void)
     for (timing *each = results->rows; each < end; each++)
         qsort(each->worst_ns, ROUNDS, sizeof *each->worst_ns, by_time);
     qsort(results->rows, results->count, sizeof(timing), worst_first);
-    puts("| Function | Input | Slowest call, µs | Budget or copy, µs |\n|---|---|---|---|");
+    puts("| Function | Input | Slowest call, µs | Budget or floor, µs |\n|---|---|---|---|");
     for (const timing *each = results->rows; each < end; each++) {
         const char *bold = excess_us(each) > TARGET_US ? "**" : "";
         printf("| `%s` | %s | %s%.0f%s | %.0f |\n", each->function, each->scene, bold,

@@ -39,7 +39,13 @@ GW_API void gw_buffer_release(void *buffer);
 /** Frees the buffers that have been idle ever since the trim before, so call it at a steady pace.
  *  Returns whether a later trim could free more of those now idle. */
 GW_API bool gw_buffer_pool_trim(gw_buffer_pool *pool);
-GW_API gw_pool_stats gw_buffer_pool_get_stats(gw_buffer_pool *pool);
+GW_API void gw_buffer_pool_get_stats_sized(size_t stats_size, gw_buffer_pool *pool, gw_pool_stats *stats);
+static inline gw_pool_stats gw_buffer_pool_get_stats(gw_buffer_pool *pool)
+{
+    gw_pool_stats stats;
+    gw_buffer_pool_get_stats_sized(sizeof stats, pool, &stats);
+    return stats;
+}
 
 #ifdef __cplusplus
 }

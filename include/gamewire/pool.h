@@ -108,7 +108,13 @@ GW_API void gw_pool_trim(gw_pool *pool);
 GW_API void gw_pool_clear(gw_pool *pool);
 
 /** A miss is an acquire that found no idle object. */
-GW_API gw_pool_stats gw_pool_get_stats(const gw_pool *pool);
+GW_API void gw_pool_get_stats_sized(size_t stats_size, const gw_pool *pool, gw_pool_stats *stats);
+static inline gw_pool_stats gw_pool_get_stats(const gw_pool *pool)
+{
+    gw_pool_stats stats;
+    gw_pool_get_stats_sized(sizeof stats, pool, &stats);
+    return stats;
+}
 /** Starts `peak` and `misses` again, as for a new scene. */
 GW_API void gw_pool_reset_stats(gw_pool *pool);
 
@@ -182,7 +188,13 @@ GW_API gw_status gw_warmup_add(gw_warmup *warmup, const char *name, size_t count
 /** Does one frame's share. GW_PENDING while there is more, and GW_OK when every pool is warm. After an error the
  *  next step goes on without the pool that failed. A pool with a source waits for gw_assets_update. */
 GW_API gw_status gw_warmup_step(gw_warmup *warmup, gw_error *error);
-GW_API gw_warmup_progress gw_warmup_get_progress(const gw_warmup *warmup);
+GW_API void gw_warmup_get_progress_sized(size_t progress_size, const gw_warmup *warmup, gw_warmup_progress *progress);
+static inline gw_warmup_progress gw_warmup_get_progress(const gw_warmup *warmup)
+{
+    gw_warmup_progress progress;
+    gw_warmup_get_progress_sized(sizeof progress, warmup, &progress);
+    return progress;
+}
 /** Stops, and shrinks each pool to the size it had before: for a load that is given up, or a scene that is left.
  *  Later steps return GW_ERROR_CANCELLED. */
 GW_API void gw_warmup_cancel(gw_warmup *warmup);

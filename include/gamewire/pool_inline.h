@@ -16,21 +16,29 @@ typedef struct gwi_pool_entry {
     uint8_t *phase;
 } gwi_pool_entry;
 
-/* A stretch of addresses no longer than a slab, so at most two slabs reach into it. */
+/* Lies just before the objects of one allocation. Their phases run downwards from just before it. */
+typedef struct gwi_pool_block {
+    uint32_t *generations; /* at the start of the allocation */
+    uint32_t first_slot, capacity, used;
+    uintptr_t slots; /* those that have a phase so far */
+    char guard[16];  /* where AddressSanitizer catches a write before the first object */
+} gwi_pool_block;
+
+/* A stretch of addresses no longer than a slab, so at most two blocks reach into it. */
 typedef struct gwi_pool_window {
-    uintptr_t start[2];
-    uint8_t *phases[2];
+    uintptr_t objects[2]; /* where theirs begin */
 } gwi_pool_window;
 
-/* The first member of a pool. A pool with more to do closes these paths with `floor` and `live_mask`. */
+/* The first member of a pool. A pool with more to do closes these paths with `floor` and the ceilings. */
 typedef struct gwi_pool_head {
-    gwi_pool_entry *top;      /* past the last idle object; what lies there is a true pair, often the last taken */
-    uintptr_t floor;          /* an acquire with `top` at or below this takes the full path */
-    gwi_pool_window *windows; /* a hash table that finds a slot from an address without reading there */
-    uintptr_t run_start, run_slots; /* while every slab lies in one run, an address needs no table */
-    uint8_t *phases;
-    uintptr_t window_mask, stride_inverse, slab_slots;
-    uint8_t live_mask; /* a release whose phase has none of these bits takes the full path */
+    gwi_pool_entry *top;    /* past the last idle object; what lies there is a true pair, often the last taken */
+    uintptr_t floor;        /* an acquire with `top` at or below this takes the full path */
+    uintptr_t ceiling;      /* and so does a release with `top` at or above this */
+    uintptr_t only_ceiling; /* the same while the pool is one block, so that an address needs no table; or 0 */
+    uintptr_t only_objects; /* where that block's objects begin */
+    const char *windows;    /* a hash table that finds a block from an address without reading there */
+    uintptr_t window_mask;  /* this and `window_shift` give an offset in bytes */
+    uintptr_t stride_inverse;
     uint8_t window_shift, stride_shift;
 } gwi_pool_head;
 
@@ -42,14 +50,15 @@ typedef struct gwi_pool_head {
 #define GWI_POOL_PREFETCH(address) ((void)0)
 #endif
 
-/* The rest of a release whose slot has been found. */
-#ifdef __cplusplus
-extern "C" {
-#endif
-GW_API gw_status gw_pool_release_found(gw_pool *pool, void *object, const uint8_t *phase);
-#ifdef __cplusplus
+static inline gwi_pool_block *gwi_pool_block_at(uintptr_t objects)
+{
+    return (gwi_pool_block *)objects - 1; /* NOLINT(performance-no-int-to-ptr) */
 }
-#endif
+
+static inline uint8_t *gwi_pool_phase(gwi_pool_block *block, uintptr_t index)
+{
+    return (uint8_t *)block - 1 - index;
+}
 
 /* An exact division by the stride. Any remainder makes the quotient huge. */
 static inline uintptr_t gwi_pool_index(const gwi_pool_head *head, uintptr_t offset)
@@ -59,16 +68,29 @@ static inline uintptr_t gwi_pool_index(const gwi_pool_head *head, uintptr_t offs
     return product >> shift | product << ((0 - shift) & (sizeof product * 8 - 1));
 }
 
-/* False unless one of the window's slabs has a slot that starts at `address`. */
-static inline bool gwi_pool_find_phase(const gwi_pool_head *head, const gwi_pool_window *window, uintptr_t address,
-                                       uint8_t **phase)
+/* From the nearer of the window's blocks that begin at or below the address. The other offset wraps around. */
+static inline uintptr_t gwi_pool_offset(const gwi_pool_window *window, uintptr_t address)
 {
-    size_t side = address >= window->start[1];
-    uintptr_t index = gwi_pool_index(head, address - window->start[side]);
-    if (GWI_POOL_RARELY(index >= head->slab_slots))
+    uintptr_t first = address - window->objects[0], second = address - window->objects[1];
+    return first < second ? first : second;
+}
+
+/* False unless an object starts at this offset into the block whose objects begin there. */
+static inline bool gwi_pool_find_phase(const gwi_pool_head *head, uintptr_t objects, uintptr_t offset, uint8_t **phase)
+{
+    uintptr_t index = gwi_pool_index(head, offset);
+    if (GWI_POOL_RARELY(index >= gwi_pool_block_at(objects)->slots))
         return false;
-    *phase = window->phases[side] + index;
+    *phase = gwi_pool_phase(gwi_pool_block_at(objects), index);
     return true;
+}
+
+/* This looks only in the window's first place in the table. */
+static inline bool gwi_pool_look_up(const gwi_pool_head *head, uintptr_t address, uint8_t **phase)
+{
+    const void *window = head->windows + (address >> head->window_shift & head->window_mask);
+    uintptr_t offset = gwi_pool_offset((const gwi_pool_window *)window, address);
+    return gwi_pool_find_phase(head, address - offset, offset, phase);
 }
 
 static inline void *gwi_pool_pop(gwi_pool_head *head)
@@ -100,19 +122,18 @@ static inline gw_status gwi_pool_release_inline(gw_pool *pool, void *object)
     gwi_pool_entry *top = head->top;
     uintptr_t address = (uintptr_t)object;
     uint8_t *phase;
-    if (head->run_slots) {
-        uintptr_t index = gwi_pool_index(head, address - head->run_start);
-        if (GWI_POOL_RARELY(index >= head->run_slots))
+    if ((uintptr_t)top < head->only_ceiling) {
+        if (!gwi_pool_find_phase(head, head->only_objects, address - head->only_objects, &phase))
             return gw_pool_release(pool, object);
-        phase = head->phases + index;
+    } else if (GWI_POOL_RARELY((uintptr_t)top >= head->ceiling)) {
+        return gw_pool_release(pool, object);
     } else if (top->object == object) {
         phase = top->phase;
-    } else if (!gwi_pool_find_phase(head, head->windows + (address >> head->window_shift & head->window_mask), address,
-                                    &phase)) {
+    } else if (!gwi_pool_look_up(head, address, &phase)) {
         return gw_pool_release(pool, object);
     }
-    if (GWI_POOL_RARELY(!(*phase & head->live_mask)))
-        return gw_pool_release_found(pool, object, phase);
+    if (GWI_POOL_RARELY(!(*phase & GWI_POOL_LIVE)))
+        return gw_pool_release(pool, object);
     gwi_pool_push(head, top, object, phase);
     return GW_OK;
 }

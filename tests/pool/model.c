@@ -132,23 +132,25 @@ TEST(a_pool_sized_at_once_agrees_with_the_model_as_it_outgrows_that_and_shrinks)
     }
 }
 
-TEST(no_entry_leads_from_an_expired_objects_address_to_a_slot)
+TEST(an_address_in_a_slab_that_was_freed_is_refused)
 {
-    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 70000, .expire_after_frames = 2}, NULL);
-    assert_ok(gw_pool_fill(pool, 3, NULL));
-    gw_pool_update(pool, 0);
-    assert_ok(gw_pool_fill(pool, 4, NULL));
-    gw_pool_update(pool, 0);
-    gw_pool_shrink(pool, 1);
-    assert_counts(pool, 0, 1);
-    assert_null(pool->head.top->object); // which an inline release trusts
+    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 40000}, NULL);
+    void *objects[5];
+    for (size_t i = 0; i < 5; i++)
+        objects[i] = gwi_pool_acquire_inline(pool);
+    for (size_t i = 2; i < 5; i++)
+        assert_ok(gwi_pool_release_inline(pool, objects[i]));
+    gw_pool_shrink(pool, 0);
+    assert_int_equal(pool->segment->written, 0); // the entries that an inline release trusts
+    for (size_t i = 2; i < 5; i++)
+        assert_status(gwi_pool_release_inline(pool, objects[i]), GW_ERROR_ARGUMENT);
     gw_pool_destroy(pool);
 }
 
 TEST(a_slot_that_runs_out_of_generations_is_retired_so_no_handle_repeats)
 {
     gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8, .initial_count = 1}, NULL);
-    pool->generations[0] = UINT32_MAX - 2;
+    *generation_of(pool, 0) = UINT32_MAX - 2;
     void *worn = NULL;
     for (gw_handle generation = UINT32_MAX - 1; generation <= UINT32_MAX; generation++) {
         worn = gwi_pool_acquire_inline(pool);
@@ -166,11 +168,50 @@ TEST(a_slot_that_runs_out_of_generations_is_retired_so_no_handle_repeats)
 TEST(one_worn_slot_does_not_age_the_slots_that_come_after_a_clear)
 {
     gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8, .initial_count = 1}, NULL);
-    pool->generations[0] = UINT32_MAX - 2;
+    *generation_of(pool, 0) = UINT32_MAX - 2;
     gw_pool_clear(pool);
     for (int i = 0; i < 5000; i++)
         assert_ok(gw_pool_release_handle(pool, gw_pool_handle(pool, gw_pool_acquire(pool))));
-    assert_int_equal(gw_pool_get_stats(pool).misses, 2);
+    assert_int_equal(gw_pool_get_stats(pool).misses, 1);
+    gw_pool_destroy(pool);
+}
+
+TEST(growing_moves_neither_the_phases_nor_the_idle_stack)
+{
+    test_heap heap = {0};
+    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8, .allocator = test_allocator(&heap)}, NULL);
+    char *first = gw_pool_acquire(pool);
+    const uint8_t *phase = phase_of(pool, 0);
+    const gwi_pool_entry *entries = pool->bottom;
+    assert_ok(gw_pool_fill(pool, 100000, NULL));
+    for (int i = 1; i < 100000; i++)
+        assert_non_null(gw_pool_acquire(pool));
+    assert_true(phase_of(pool, 0) == phase && pool->bottom == entries);
+    gw_pool_release_all(pool);
+    assert_counts(pool, 0, 100000);
+    gw_pool_shrink(pool, 1);
+    assert_ptr_equal(gw_pool_acquire(pool), first);
+    gw_pool_destroy(pool);
+    assert_int_equal(heap.live_bytes, 0);
+}
+
+// Slabs go while the next table of addresses is half built.
+TEST(every_object_is_found_while_a_large_pool_grows_and_expires_by_turns)
+{
+    static void *objects[1000];
+    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 33000, .max_idle = 1}, NULL);
+    uint64_t seed = 1;
+    for (size_t count = 1; count < GWI_COUNT(objects); count++) {
+        objects[count] = gw_pool_acquire(pool);
+        size_t first = 1 + random_below(&seed, count);
+        for (size_t i = first; i < GWI_MIN(first + 3, count); i++)
+            assert_ok(gwi_pool_release_inline(pool, objects[i]));
+        gw_pool_update(pool, 0);
+        for (size_t i = first; i < GWI_MIN(first + 3, count); i++)
+            assert_non_null(objects[i] = gw_pool_acquire(pool));
+    }
+    for (size_t i = 1; i < GWI_COUNT(objects); i++)
+        assert_ptr_equal(gw_pool_get(pool, gw_pool_handle(pool, objects[i])), objects[i]);
     gw_pool_destroy(pool);
 }
 
@@ -179,9 +220,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_mix_of_settings_agrees_with_the_model),
         cmocka_unit_test(a_pool_sized_at_once_agrees_with_the_model_as_it_outgrows_that_and_shrinks),
-        cmocka_unit_test(no_entry_leads_from_an_expired_objects_address_to_a_slot),
+        cmocka_unit_test(an_address_in_a_slab_that_was_freed_is_refused),
         cmocka_unit_test(a_slot_that_runs_out_of_generations_is_retired_so_no_handle_repeats),
         cmocka_unit_test(one_worn_slot_does_not_age_the_slots_that_come_after_a_clear),
+        cmocka_unit_test(growing_moves_neither_the_phases_nor_the_idle_stack),
+        cmocka_unit_test(every_object_is_found_while_a_large_pool_grows_and_expires_by_turns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

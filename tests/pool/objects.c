@@ -1,6 +1,7 @@
 #include "tests/pool/census.h"
 
 #include "base/memory.h"
+#include <stdlib.h>
 
 TEST(a_released_object_and_its_handle_are_stale_even_with_a_new_owner)
 {
@@ -334,6 +335,83 @@ TEST(a_create_that_keeps_failing_takes_no_more_memory)
     gw_pool_destroy(pool);
 }
 
+// Hands out pieces of one arena far apart and in no order, as a worn heap does.
+typedef struct scatterer {
+    char *arena;
+    bool taken[512];
+    uint64_t seed;
+} scatterer;
+
+enum {
+    PIECE_BYTES = 16384,
+};
+
+static void *allocate_scattered(size_t size, void *user)
+{
+    scatterer *heap = user;
+    if (size > PIECE_BYTES)
+        return malloc(size);
+    size_t piece = random_below(&heap->seed, GWI_COUNT(heap->taken));
+    while (heap->taken[piece])
+        piece = (piece + 1) % GWI_COUNT(heap->taken);
+    heap->taken[piece] = true;
+    return heap->arena + piece * PIECE_BYTES;
+}
+
+static void release_scattered(void *memory, size_t size, void *user)
+{
+    scatterer *heap = user;
+    if (size > PIECE_BYTES)
+        free(memory);
+    else
+        heap->taken[((char *)memory - heap->arena) / PIECE_BYTES] = false;
+}
+
+TEST(objects_are_found_in_scattered_slabs_while_those_come_and_go)
+{
+    static scatterer heap;
+    static void *objects[300 * 256];
+    heap.arena = malloc(sizeof heap.taken * PIECE_BYTES);
+    gw_pool *pool = gw_pool_create(
+        &(gw_pool_desc){.object_size = 48, .allocator = {allocate_scattered, release_scattered, &heap}}, NULL);
+    for (size_t count = 256; count <= GWI_COUNT(objects); count += 23 * 256) {
+        for (size_t i = 0; i < count; i++)
+            objects[i] = objects[i] ? objects[i] : gw_pool_acquire(pool);
+        size_t kept = 0, cursor = 0;
+        for (size_t i = 0; i < count; i++) {
+            assert_ptr_equal(gw_pool_get(pool, gw_pool_handle(pool, objects[i])), objects[i]);
+            if (i / 256 % 3 == count / 256 % 3 && i % 256 == 200) {
+                kept++;
+                continue;
+            }
+            assert_ok(gw_pool_release(pool, objects[i]));
+            assert_status(gw_pool_release(pool, objects[i]), GW_ERROR_STALE);
+            objects[i] = NULL;
+        }
+        gw_pool_trim(pool);
+        assert_counts(pool, kept, 0);
+        while (gw_pool_next(pool, &cursor))
+            kept--;
+        assert_int_equal(kept, 0);
+    }
+    gw_pool_destroy(pool);
+    free(heap.arena);
+}
+
+TEST(stats_fit_a_caller_built_with_an_older_or_newer_header)
+{
+    gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8, .initial_count = 3}, NULL);
+    struct {
+        gw_pool_stats known;
+        size_t later;
+    } newer = {.known.peak = 7, .later = 7};
+    gw_pool_get_stats_sized(offsetof(gw_pool_stats, peak), pool, &newer.known);
+    assert_true(newer.known.idle == 3 && newer.known.peak == 7);
+    gw_pool_get_stats_sized(sizeof newer, pool, &newer.known);
+    assert_true(newer.known.peak == 0 && newer.later == 0);
+    gw_pool_destroy(pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -355,6 +433,8 @@ int main(void)
         cmocka_unit_test(a_trim_frees_a_burst_and_old_handles_stay_stale),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(a_create_that_keeps_failing_takes_no_more_memory),
+        cmocka_unit_test(objects_are_found_in_scattered_slabs_while_those_come_and_go),
+        cmocka_unit_test(stats_fit_a_caller_built_with_an_older_or_newer_header),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,166 @@
+// The idle objects. A plain pool stacks them, which the inline paths can do. One that keeps an order links them in a
+// list, from whose middle an object can expire without moving the others.
+#include "pool/internal.h"
+
+enum {
+    ENTRIES_AT_ONCE = 64,
+};
+
+static const uint8_t no_phase = PHASE_BLANK; // never written
+
+static size_t segment_bytes(size_t capacity)
+{
+    return sizeof(stack_segment) + (GWI_POOL_LOOK_AHEAD + capacity) * sizeof(gwi_pool_entry);
+}
+
+static gwi_pool_entry *bottom_of(stack_segment *segment)
+{
+    return segment->entries + GWI_POOL_LOOK_AHEAD;
+}
+
+static void enter_segment(gw_pool *pool, stack_segment *segment, size_t count)
+{
+    pool->segment = segment;
+    pool->bottom = bottom_of(segment);
+    pool->head.top = pool->bottom + count;
+    set_paths(pool);
+}
+
+static stack_segment *highest_segment(const gw_pool *pool)
+{
+    stack_segment *segment = pool->segment;
+    while (segment && segment->above)
+        segment = segment->above;
+    return segment;
+}
+
+// Each new segment doubles the room. Its pages stay untouched until that many objects are idle.
+bool gwi_idle_make_room(gw_pool *pool)
+{
+    if (pool->keeps_order || pool->objects < pool->stack_capacity)
+        return true;
+    size_t capacity = GWI_MAX(GWI_MAX(pool->stack_capacity, pool->desc.initial_count), pool->slab_slots);
+    stack_segment *added =
+        capacity > SIZE_MAX / 32 ? NULL : gwi_allocate(&pool->desc.allocator, segment_bytes(capacity));
+    if (!added)
+        return false;
+    *added = (stack_segment){.below = highest_segment(pool), .capacity = capacity};
+    for (int i = 0; i < GWI_POOL_LOOK_AHEAD; i++)
+        added->entries[i] = (gwi_pool_entry){pool, NULL}; // to prefetch NULL would walk the page tables each time
+    pool->stack_capacity += capacity;
+    if (added->below)
+        added->below->above = added;
+    else
+        enter_segment(pool, added, 0);
+    return true;
+}
+
+// A release reads the entry at the top. Writing them all at once would stall a large pool on its page faults.
+static void raise_ceiling(gw_pool *pool)
+{
+    if (pool->head.top == pool->bottom + pool->segment->capacity) {
+        pool->idle_elsewhere += pool->segment->capacity;
+        enter_segment(pool, pool->segment->above, 0);
+    }
+    stack_segment *segment = pool->segment;
+    for (int i = 0; i < ENTRIES_AT_ONCE && segment->written < segment->capacity; i++)
+        pool->bottom[segment->written++] = (gwi_pool_entry){NULL, (uint8_t *)&no_phase};
+    set_paths(pool);
+}
+
+static void push_on_stack(gw_pool *pool, void *object, uint8_t *phase)
+{
+    if (GWI_UNLIKELY(pool->head.top == pool->bottom + pool->segment->written))
+        raise_ceiling(pool);
+    gwi_pool_push(&pool->head, pool->head.top, object, phase);
+}
+
+void gwi_idle_push(gw_pool *pool, void *object, uint32_t slot, bool resting)
+{
+    GWI_HIDE(object, pool->stride);
+    if (!pool->keeps_order) {
+        push_on_stack(pool, object, phase_of(pool, slot));
+        return;
+    }
+    *phase_of(pool, slot) = GWI_POOL_IDLE;
+    notes_of(pool, slot)->time_us = pool->now_us;
+    notes_of(pool, slot)->frame = pool->frame;
+    list_insert(pool, &pool->idle, slot, resting ? NO_SLOT : pool->first_resting);
+    pool->idle_elsewhere++;
+    if (resting && !pool->resting++)
+        pool->first_resting = slot;
+}
+
+void gwi_idle_remove(gw_pool *pool, uint32_t slot)
+{
+    if (slot == pool->next_to_ask)
+        pool->next_to_ask = notes_of(pool, slot)->newer;
+    list_remove(pool, &pool->idle, slot);
+    pool->idle_elsewhere--;
+}
+
+uint32_t gwi_idle_pop(gw_pool *pool)
+{
+    if (pool->keeps_order) {
+        uint32_t slot = pool->desc.reuse_oldest ? pool->idle.oldest
+                        : pool->resting         ? notes_of(pool, pool->first_resting)->older
+                                                : pool->idle.newest;
+        gwi_idle_remove(pool, slot);
+        return slot;
+    }
+    if (pool->head.top == pool->bottom) {
+        pool->idle_elsewhere -= pool->segment->below->capacity;
+        enter_segment(pool, pool->segment->below, pool->segment->below->capacity);
+    }
+    return gwi_lookup_find(pool, (--pool->head.top)->object);
+}
+
+// Frees segments from the highest down, while the rest have room for `count` objects.
+static void free_segments(gw_pool *pool, size_t count)
+{
+    for (stack_segment *gone = highest_segment(pool), *below; gone && pool->stack_capacity - gone->capacity >= count;
+         gone = below) {
+        below = gone->below;
+        *(below ? &below->above : &pool->segment) = NULL;
+        pool->stack_capacity -= gone->capacity;
+        gwi_release(&pool->desc.allocator, gone, segment_bytes(gone->capacity));
+    }
+    if (!pool->segment)
+        pool->head.top = pool->bottom = NULL;
+    set_paths(pool);
+}
+
+// The objects that are left are pushed again, over the entries that have been read.
+void gwi_idle_sweep(gw_pool *pool)
+{
+    stack_segment *from = pool->segment;
+    if (!from)
+        return;
+    size_t count = idle_count(pool);
+    while (from->below)
+        from = from->below;
+    pool->idle_elsewhere = 0;
+    enter_segment(pool, from, 0);
+    for (size_t i = 0; count; count--, i++) {
+        if (i == from->capacity) {
+            from = from->above;
+            i = 0;
+        }
+        gwi_pool_entry entry = bottom_of(from)[i];
+        if (*entry.phase != PHASE_BLANK)
+            push_on_stack(pool, entry.object, entry.phase);
+    }
+    free_segments(pool, pool->objects);
+}
+
+void gwi_idle_forget_above_top(gw_pool *pool)
+{
+    for (stack_segment *segment = pool->segment; segment; segment = segment->above)
+        segment->written = segment == pool->segment ? (size_t)(pool->head.top - pool->bottom) : 0;
+    set_paths(pool);
+}
+
+void gwi_idle_free(gw_pool *pool)
+{
+    free_segments(pool, 0);
+}
