@@ -20,7 +20,7 @@ Libs: -L${pcfiledir}/.. -lgamewire-@name@ @flags@
     endif()
 endfunction()
 
-gamewire_library(events events/events.c events/post.c)
+gamewire_library(events events/events.c events/post.c events/table.c)
 target_link_libraries(gamewire_events PUBLIC gamewire::base PRIVATE gamewire::pool gamewire::base_internal)
 gamewire_game_pkgconfig(events "")
 

@@ -30,6 +30,32 @@ static void use_events(const char *scene, size_t count)
     TIME(CHECK(gw_events_off_owner(events, filler)));
     TIME(CHECK(gw_events_off_source(events, filler + 1)));
     TIME(CHECK(gw_events_off_event(events, hit)));
+    for (size_t frame = 0; frame < count / 50; frame++) // these free the listeners
+        TIME_BUDGETED(CHECK(!gw_events_dispatch(events, BUDGET_US, &failure)));
+    gw_events_destroy(events);
+}
+
+// An owner's listeners go at once. The floor is to remove each, which the caller can spread over frames.
+static void crowd_one_event(const char *scene, size_t count)
+{
+    static gw_listener listeners[100000];
+    set_scene(scene);
+    gw_events *events = gw_events_create(NULL, &failure);
+    CHECK(events);
+    gw_listener_desc desc = {.call = hear, .user = filler};
+    for (size_t i = 0; i < count; i++)
+        TIME(CHECK((listeners[i] = gw_events_on(events, &desc, &failure))));
+    for (size_t i = 0; i < count; i++)
+        TIME(CHECK(!gw_events_off(events, listeners[i * 7919 % count])));
+    for (size_t i = 0; i < count; i++)
+        CHECK((listeners[i] = gw_events_on(events, &desc, &failure)));
+    uint64_t floor_ns = cpu_ns();
+    for (size_t i = 0; i < count; i++)
+        CHECK(!gw_events_off(events, listeners[i]));
+    floor_ns = cpu_ns() - floor_ns;
+    for (size_t i = 0; i < count; i++)
+        CHECK(gw_events_on(events, &desc, &failure));
+    TIME_BEYOND(floor_ns, CHECK(gw_events_off_owner(events, filler) == count));
     gw_events_destroy(events);
 }
 
@@ -37,6 +63,7 @@ void run_events(void)
 {
     use_events("100 listeners", 100);
     use_events("100,000 listeners", 100000);
+    crowd_one_event("100,000 with one event and owner", 100000);
 }
 
 // Walls with a gap at alternate ends make the path wind over the whole grid.
@@ -60,6 +87,11 @@ static void find_path(const char *scene, int32_t side)
     TIME(gw_grid_straighten(grid, path, count, 0.25F));
     TIME(gw_grid_line_is_clear(grid, (gw_point){0, 0}, (gw_point){side - 1, 1}, 0.25F));
     TIME(gw_grid_cost(grid, (gw_point){1, 1}));
+    gw_path_desc across = {{0, 0}, {side - 1, 1}};
+    TIME(CHECK(!gw_search_find(search, &across, &failure))); // a longer query takes steps
+    CHECK(!gw_search_begin(search, &(gw_path_desc){{0, side - 1}, {0, 0}}, &failure));
+    for (gw_status status = GW_PENDING; status; CHECK(!status || status == GW_PENDING))
+        TIME(status = gw_search_step_work(search, 256, &failure));
     free(path);
     gw_search_destroy(search);
     gw_grid_destroy(grid);
@@ -92,6 +124,7 @@ static void use_settings(const char *scene, size_t count)
         TIME(CHECK(!gw_settings_set_string(settings, names[i + 3], "text")));
         TIME(CHECK(!gw_settings_get_string(settings, names[i + 3], &(const char *){NULL})));
     }
+    TIME(CHECK(!gw_settings_check(settings, &failure)));
     TIME(CHECK(!gw_settings_reset(settings, NULL)));
     gw_settings_close(settings);
 }

@@ -8,51 +8,17 @@
 
 #define SOURCE_GROUP (UINT64_C(2) << 32)
 #define OWNER_GROUP (UINT64_C(3) << 32)
+#define FIRST_SERIAL (UINT64_C(4) << 32)
 #define NAMED_EVENT (UINT64_C(1) << 63)
 
 enum {
-    MAX_DEPTH = 128,
-    FIRST_BUCKET_BITS = 6,
+    MAX_CALLS = 1024, // in one part of a topic
+    RECLAIMED_AT_ONCE = 64,
 };
 
 gw_event_id gw_event_named(const char *name)
 {
     return gwi_name_hash(name ? name : "") | NAMED_EVENT;
-}
-
-GWI_INLINE topic **bucket_of(const gw_events *events, gw_event_id id, const void *object)
-{
-    return &events->buckets[(id + (uintptr_t)object * 0x9e37) * UINT64_C(0x9e3779b97f4a7c15) >> events->hash_shift];
-}
-
-GWI_INLINE topic *find_topic(const gw_events *events, gw_event_id id, const void *object)
-{
-    topic *found = *bucket_of(events, id, object);
-    while (found && GWI_UNLIKELY(found->id != id || found->object != object))
-        found = found->next_in_bucket;
-    return found;
-}
-
-static void put_in_bucket(gw_events *events, topic *entry)
-{
-    topic **bucket = bucket_of(events, entry->id, entry->object);
-    entry->next_in_bucket = *bucket;
-    *bucket = entry;
-}
-
-static bool rehash(gw_events *events, unsigned bits)
-{
-    size_t count = (size_t)1 << bits, cursor = 0;
-    topic **buckets = gwi_allocate_zeroed(&events->desc.allocator, count * sizeof(topic *));
-    if (!buckets)
-        return false;
-    gwi_release(&events->desc.allocator, events->buckets, events->bucket_count * sizeof(topic *));
-    events->buckets = buckets;
-    events->bucket_count = count;
-    events->hash_shift = 64 - bits;
-    for (topic *each; (each = gw_pool_next(events->topics, &cursor));)
-        put_in_bucket(events, each);
-    return true;
 }
 
 static void mark_untidy(gw_events *events, topic *entry)
@@ -65,21 +31,31 @@ static void mark_untidy(gw_events *events, topic *entry)
 }
 
 // A new topic starts untidy, so that it goes again if no listener joins it.
+static topic *new_topic(gw_events *events, gw_event_id id, const void *object)
+{
+    topic *entry = gw_pool_acquire(events->topics);
+    if (!entry)
+        return NULL;
+    *entry =
+        (topic){.id = id, .object = object, .calls = &entry->first_call, .capacity = 1, .serial = events->serial++};
+    mark_untidy(events, entry);
+    return entry;
+}
+
 static topic *need_topic(gw_events *events, gw_event_id id, const void *object)
 {
     topic *entry = find_topic(events, id, object);
-    if (entry)
-        return entry;
-    if (events->topic_count * 2 >= events->bucket_count && !rehash(events, 65 - events->hash_shift))
-        return NULL;
-    entry = gw_pool_acquire(events->topics);
-    if (!entry)
-        return NULL;
-    *entry = (topic){.id = id, .object = object, .calls = &entry->first_call, .capacity = 1};
-    put_in_bucket(events, entry);
-    events->topic_count++;
-    mark_untidy(events, entry);
+    if (!entry && gwi_topics_make_room(&events->table, &events->desc.allocator) &&
+        (entry = new_topic(events, id, object))) {
+        gwi_list_init(&entry->parts);
+        gwi_topics_add(&events->table, entry);
+    }
     return entry;
+}
+
+GWI_INLINE topic *part_at(gwi_link *link)
+{
+    return GWI_OWNER(link, topic, parts);
 }
 
 static void free_calls(gw_events *events, topic *entry)
@@ -90,11 +66,12 @@ static void free_calls(gw_events *events, topic *entry)
 
 static void drop_topic(gw_events *events, topic *entry)
 {
-    topic **link = bucket_of(events, entry->id, entry->object);
-    while (*link != entry)
-        link = &(*link)->next_in_bucket;
-    *link = entry->next_in_bucket;
-    events->topic_count--;
+    if (entry->continues) {
+        mark_untidy(events, part_at(entry->parts.previous)); // the first part may have waited only for this one
+        gwi_list_remove(&entry->parts);
+    } else if (!entry->ended) {
+        gwi_topics_remove(&events->table, entry);
+    }
     free_calls(events, entry);
     gw_pool_release(events->topics, entry);
 }
@@ -120,7 +97,8 @@ GWI_COLD static void tidy(gw_events *events)
         entry->untidy = false;
         if (entry->removed * 4 > entry->call_count)
             close_gaps(entry);
-        if (!entry->call_count && !entry->members)
+        bool is_needed = entry->call_count || entry->members || entry->is_listed;
+        if (!is_needed && (entry->continues || gwi_list_empty(&entry->parts)))
             drop_topic(events, entry);
     }
 }
@@ -135,12 +113,13 @@ gw_events *gw_events_create_sized(size_t desc_size, const gw_events_desc *desc, 
         return NULL;
     GWI_DEFAULT(settings.max_posted_bytes, 64 << 20);
     events->desc = settings;
+    events->serial = FIRST_SERIAL;
     gwi_mutex_init(&events->mutex);
     gw_pool_desc topics = {.object_size = sizeof(topic), .allocator = settings.allocator};
     gw_pool_desc listeners = {.object_size = sizeof(listener), .allocator = settings.allocator};
     events->topics = gw_pool_create(&topics, NULL);
     events->listeners = gw_pool_create(&listeners, NULL);
-    if (events->topics && events->listeners && rehash(events, FIRST_BUCKET_BITS))
+    if (events->topics && events->listeners && gwi_topics_make_room(&events->table, &settings.allocator))
         return events;
     gw_events_destroy(events);
     (void)GWI_FAIL_MEMORY(error);
@@ -158,9 +137,8 @@ void gw_events_destroy(gw_events *events)
     gw_pool_destroy(events->topics);
     gw_pool_destroy(events->listeners);
     gwi_mutex_destroy(&events->mutex);
-    gwi_release(allocator, events->posted.bytes, events->posted.capacity);
-    gwi_release(allocator, events->delivering.bytes, events->delivering.capacity);
-    gwi_release(allocator, events->buckets, events->bucket_count * sizeof(topic *));
+    gwi_posts_free(events);
+    gwi_topics_free(&events->table, allocator);
     gwi_release(allocator, events, sizeof *events);
 }
 
@@ -173,7 +151,7 @@ static void ignore(const gw_event *event, void *user)
 static void remove_listener(gw_events *events, listener *gone)
 {
     topic *event = gone->in[BY_EVENT].group;
-    event->with_source -= gone->channel != event;
+    event->with_source -= gone->in[BY_SOURCE].group != NULL;
     if (gone->expects_size && --event->size_users == 0)
         event->size = 0;
     if (gone->expects_type && --event->type_users == 0)
@@ -184,6 +162,7 @@ static void remove_listener(gw_events *events, listener *gone)
         *gone->in[kind].link = gone->in[kind].next;
         if (gone->in[kind].next)
             gone->in[kind].next->in[kind].link = gone->in[kind].link;
+        gone->in[kind].group->member_count--;
         mark_untidy(events, gone->in[kind].group);
     }
     gone->channel->calls[gone->position] = (call){.function = ignore};
@@ -199,18 +178,27 @@ static void call_once(const gw_event *event, void *user)
     copy.call(event, copy.user);
 }
 
-static bool make_room_for_call(gw_events *events, topic *channel)
+// The channel's last part, with room for one more call. NULL if out of memory.
+static topic *make_room_for_call(gw_events *events, topic *channel)
 {
-    if (channel->call_count < channel->capacity)
-        return true;
-    call *calls = gwi_allocate(&events->desc.allocator, 4 * channel->capacity * sizeof *calls);
+    topic *last = part_at(channel->parts.previous);
+    if (last->call_count < last->capacity)
+        return last;
+    if (last->capacity == MAX_CALLS) {
+        if ((last = new_topic(events, 0, NULL))) {
+            last->continues = true;
+            gwi_list_append(&channel->parts, &last->parts);
+        }
+        return last;
+    }
+    call *calls = gwi_allocate(&events->desc.allocator, 4 * last->capacity * sizeof *calls);
     if (!calls)
-        return false;
-    memcpy(calls, channel->calls, channel->call_count * sizeof *calls);
-    free_calls(events, channel);
-    channel->calls = calls;
-    channel->capacity *= 4;
-    return true;
+        return NULL;
+    memcpy(calls, last->calls, last->call_count * sizeof *calls);
+    free_calls(events, last);
+    last->calls = calls;
+    last->capacity *= 4;
+    return last;
 }
 
 static void join_group(listener *member, int kind, topic *group)
@@ -223,16 +211,18 @@ static void join_group(listener *member, int kind, topic *group)
     if (group->members)
         group->members->in[kind].link = &member->in[kind].next;
     group->members = member;
+    group->member_count++;
 }
 
 // NULL if out of memory.
 static listener *add_listener(gw_events *events, const gw_listener_desc *desc)
 {
-    topic *event = need_topic(events, desc->id, NULL), *channel = need_topic(events, desc->id, desc->source);
+    topic *event = need_topic(events, desc->id, NULL);
+    topic *channel = event && desc->source ? need_topic(events, event->serial, desc->source) : event;
     topic *source = desc->source ? need_topic(events, SOURCE_GROUP, desc->source) : NULL;
     topic *owner = desc->owner ? need_topic(events, OWNER_GROUP, desc->owner) : NULL;
-    if (!event || !channel || (desc->source && !source) || (desc->owner && !owner) ||
-        !make_room_for_call(events, channel))
+    if (!channel || (desc->source && !source) || (desc->owner && !owner) ||
+        !(channel = make_room_for_call(events, channel)))
         return NULL;
     listener *added = gw_pool_acquire(events->listeners);
     if (!added)
@@ -249,7 +239,7 @@ static listener *add_listener(gw_events *events, const gw_listener_desc *desc)
     join_group(added, BY_EVENT, event);
     join_group(added, BY_SOURCE, source);
     join_group(added, BY_OWNER, owner);
-    event->with_source += channel != event;
+    event->with_source += source != NULL;
     if (desc->name && !*event->name)
         snprintf(event->name, sizeof event->name, "%s", desc->name);
     if (desc->size && event->size_users++ == 0)
@@ -304,6 +294,26 @@ static gw_status check_listener(const gw_events *events, const gw_listener_desc 
     return GW_OK;
 }
 
+static bool has_ended(const listener *member)
+{
+    return member->in[BY_EVENT].group->ended;
+}
+
+void gwi_events_reclaim(gw_events *events)
+{
+    for (int i = 0; i < RECLAIMED_AT_ONCE && events->ended; i++) {
+        topic *event = events->ended;
+        if (event->members)
+            remove_listener(events, event->members);
+        if (!event->members) {
+            events->ended = event->next_in_bucket;
+            event->is_listed = false;
+            mark_untidy(events, event);
+        }
+    }
+    tidy(events);
+}
+
 gw_listener gw_events_on_sized(size_t desc_size, gw_events *events, const gw_listener_desc *desc, gw_error *error)
 {
     gw_listener_desc settings;
@@ -314,7 +324,7 @@ gw_listener gw_events_on_sized(size_t desc_size, gw_events *events, const gw_lis
     if (check_listener(events, &settings, error))
         return 0;
     listener *added = add_listener(events, &settings);
-    tidy(events);
+    gwi_events_reclaim(events);
     if (!added)
         (void)GWI_FAIL_MEMORY(error);
     return gw_pool_handle(events->listeners, added);
@@ -323,7 +333,7 @@ gw_listener gw_events_on_sized(size_t desc_size, gw_events *events, const gw_lis
 gw_status gw_events_off(gw_events *events, gw_listener handle)
 {
     listener *gone = gw_pool_get(events->listeners, handle);
-    if (!gone)
+    if (!gone || has_ended(gone))
         return GW_ERROR_STALE;
     remove_listener(events, gone);
     tidy(events);
@@ -333,8 +343,10 @@ gw_status gw_events_off(gw_events *events, gw_listener handle)
 static size_t remove_group(gw_events *events, topic *group)
 {
     size_t count = 0;
-    for (; group && group->members; count++)
+    while (group && group->members) {
+        count += !has_ended(group->members);
         remove_listener(events, group->members);
+    }
     tidy(events);
     return count;
 }
@@ -349,9 +361,28 @@ size_t gw_events_off_source(gw_events *events, const void *source)
     return remove_group(events, find_topic(events, SOURCE_GROUP, source));
 }
 
+static bool is_being_emitted(const gw_events *events, const topic *event)
+{
+    for (unsigned i = 0; i < events->depth; i++)
+        if (events->emitting[i] == event)
+            return true;
+    return false;
+}
+
+// Out of the table, the event reaches nobody, so its listeners can be freed a few at a time. Only an emit that is under
+// way still has their calls in hand.
 size_t gw_events_off_event(gw_events *events, gw_event_id id)
 {
-    return remove_group(events, find_topic(events, id, NULL));
+    topic *event = find_topic(events, id, NULL);
+    if (!event || is_being_emitted(events, event))
+        return remove_group(events, event);
+    size_t count = event->member_count;
+    gwi_topics_remove(&events->table, event);
+    event->ended = event->is_listed = true;
+    event->next_in_bucket = events->ended;
+    events->ended = event;
+    gwi_events_reclaim(events);
+    return count;
 }
 
 // A listener may add others, which moves `calls`. Taken branches are the whole cost here, hence four at a time.
@@ -368,6 +399,31 @@ GWI_INLINE void call_each(const topic *channel, size_t count, const gw_event *ev
         channel->calls[i].function(event, channel->calls[i].user);
 }
 
+// Where a channel's calls end as an emit begins. Listeners that come later are not called.
+typedef struct call_range {
+    const topic *last;
+    size_t count; // in that part
+} call_range;
+
+GWI_INLINE call_range range_of(const topic *channel)
+{
+    const topic *last = part_at(channel->parts.previous);
+    return (call_range){last, last->call_count};
+}
+
+GWI_APART static void call_parts_before(const topic *channel, const topic *last, const gw_event *event)
+{
+    for (; channel != last; channel = part_at(channel->parts.next))
+        call_each(channel, channel->call_count, event);
+}
+
+GWI_INLINE void call_channel(const topic *channel, call_range range, const gw_event *event)
+{
+    if (GWI_UNLIKELY(channel != range.last))
+        call_parts_before(channel, range.last, event);
+    call_each(range.last, range.count, event);
+}
+
 gw_status gw_events_emit(gw_events *events, gw_event_id id, const void *source, const void *payload, size_t size,
                          const char *type)
 {
@@ -381,12 +437,12 @@ gw_status gw_events_emit(gw_events *events, gw_event_id id, const void *source, 
         return GW_ERROR_PAYLOAD;
     if (GWI_UNLIKELY(events->depth == MAX_DEPTH))
         return GW_ERROR_CYCLE;
-    events->depth++;
-    size_t count = all->call_count;
-    const topic *own = all->with_source && event.source ? find_topic(events, event.id, event.source) : NULL;
+    events->emitting[events->depth++] = all;
+    call_range general = range_of(all);
+    const topic *own = all->with_source && event.source ? find_topic(events, all->serial, event.source) : NULL;
     if (own)
-        call_each(own, own->call_count, &event);
-    call_each(all, count, &event);
+        call_channel(own, range_of(own), &event);
+    call_channel(all, general, &event);
     events->depth--;
     if (GWI_UNLIKELY(events->untidy))
         tidy(events);

@@ -218,6 +218,95 @@ TEST(each_allocation_may_fail_and_churn_leaves_nothing_behind)
     }
 }
 
+enum {
+    CROWD = 5000,
+};
+
+static int crowd[CROWD], last_called;
+
+static void expect_rising(const gw_event *event, void *user)
+{
+    int number = (int)((int *)user - crowd);
+    assert_true(number > last_called);
+    last_called = number;
+    ++*(int *)user;
+    if (event->source && number == 1) // for the next emit
+        assert_true(gw_events_on(bus, &(gw_listener_desc){.call = expect_rising, .user = &crowd[CROWD - 1]}, NULL));
+}
+
+TEST(thousands_of_listeners_of_one_event_keep_their_order_as_they_come_and_go)
+{
+    static gw_listener listeners[CROWD];
+    test_heap heap = {0};
+    bus = gw_events_create(&(gw_events_desc){.allocator = test_allocator(&heap)}, NULL);
+    for (int i = 1; i <= 4096; i++)
+        listeners[i] = gw_events_on(bus, &(gw_listener_desc){.call = expect_rising, .user = &crowd[i]}, NULL);
+    emit(0, &bus);
+    assert_int_equal(last_called, 4096);
+    for (int i = 1; i <= 4096; i++)
+        if (i <= 2100 || i % 2)
+            assert_ok(gw_events_off(bus, listeners[i]));
+    last_called = 0;
+    emit(0, NULL);
+    for (int i = 1; i <= 4096; i++)
+        assert_int_equal(crowd[i], i <= 2100 || i % 2 ? 1 : 2);
+    assert_int_equal(crowd[CROWD - 1], 1);
+    gw_events_destroy(bus);
+    assert_int_equal(heap.live_bytes, 0);
+}
+
+TEST(an_event_with_thousands_of_listeners_ends_at_once_and_its_memory_is_used_again)
+{
+    test_heap heap = {0};
+    bus = gw_events_create(&(gw_events_desc){.allocator = test_allocator(&heap)}, NULL);
+    for (size_t round = 0, warm_bytes = 0; round < 4; round++) {
+        gw_listener first = 0;
+        for (int i = 0; i < CROWD; i++) {
+            gw_listener added =
+                on((gw_listener_desc){.source = i % 2 ? &crowd[i] : NULL, .owner = &crowd[i], GW_EXPECT(hit)}, "a");
+            first = first ? first : added;
+        }
+        assert_int_equal(gw_events_off_event(bus, 0), CROWD);
+        assert_status(gw_events_off(bus, first), GW_ERROR_STALE);
+        assert_int_equal(gw_events_off_owner(bus, &crowd[2]) + gw_events_off_source(bus, &crowd[3]), 0);
+        on((gw_listener_desc){.source = &crowd[1]}, "b");
+        assert_string_equal(emit(0, &crowd[1]), "b");
+        assert_int_equal(gw_events_off_event(bus, 0), 1);
+        for (int frame = 0; frame < 100; frame++)
+            assert_ok(gw_events_dispatch(bus, 0, NULL));
+        assert_true(!round || heap.live_bytes == warm_bytes);
+        warm_bytes = heap.live_bytes;
+    }
+    gw_events_destroy(bus);
+    assert_int_equal(heap.live_bytes, 0);
+}
+
+static void expect_filled(const gw_event *event, void *next)
+{
+    const unsigned char *bytes = event->payload;
+    assert_true(bytes[0] == *(int *)next && bytes[event->size - 1] == *(int *)next);
+    ++*(int *)next;
+}
+
+TEST(a_burst_of_posts_of_any_size_arrives_whole_and_its_memory_goes_afterwards)
+{
+    static unsigned char payload[100000];
+    test_heap heap = {0};
+    int next = 0;
+    bus = gw_events_create(&(gw_events_desc){.allocator = test_allocator(&heap)}, NULL);
+    assert_true(gw_events_on(bus, &(gw_listener_desc){.call = expect_filled, .user = &next}, NULL));
+    for (int i = 0; i < 200; i++) {
+        size_t size = 1 + (size_t)i * 7919 % sizeof payload;
+        assert_ok(gw_events_post(bus, 0, NULL, memset(payload, i, size), size, NULL));
+    }
+    for (int frame = 0; frame < 400; frame++)
+        gw_events_dispatch(bus, 0, NULL);
+    assert_int_equal(next, 200);
+    assert_in_range(heap.live_bytes, 1 << 20, 5 << 18);
+    gw_events_destroy(bus);
+    assert_int_equal(heap.live_bytes, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +317,9 @@ int main(void)
         cmocka_unit_test(a_post_waits_for_the_next_dispatch_and_a_bad_one_stops_no_other),
         cmocka_unit_test(posts_from_several_threads_arrive_in_each_threads_order_under_a_budget),
         cmocka_unit_test(each_allocation_may_fail_and_churn_leaves_nothing_behind),
+        cmocka_unit_test(thousands_of_listeners_of_one_event_keep_their_order_as_they_come_and_go),
+        cmocka_unit_test(an_event_with_thousands_of_listeners_ends_at_once_and_its_memory_is_used_again),
+        cmocka_unit_test(a_burst_of_posts_of_any_size_arrives_whole_and_its_memory_goes_afterwards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
