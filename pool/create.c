@@ -86,7 +86,6 @@ gw_pool *gw_pool_create_sized(size_t desc_size, const gw_pool_desc *desc, gw_err
                       .live = {NO_SLOT, NO_SLOT},
                       .first_resting = NO_SLOT,
                       .next_to_ask = NO_SLOT,
-                      .next_release_us = GWI_NEVER,
                       .source_status = GW_ERROR_STATE};
     gwi_slabs_init(pool);
     set_paths(pool);

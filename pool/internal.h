@@ -13,6 +13,7 @@
 #undef gw_pool_acquire
 #undef gw_pool_release
 
+#define NO_WINDOW UINTPTR_MAX
 #define NO_SLOT UINT32_MAX
 #define SLOT_LIMIT ((size_t)1 << 30)
 
@@ -26,9 +27,13 @@ enum {
 };
 
 typedef struct slot_notes {
-    uint64_t time_us;      // idle: since when; live: when to release it, or GWI_NEVER
-    uint32_t frame;        // idle: since when
-    uint32_t older, newer; // its neighbours in the idle list, or in the live one
+    uint64_t time_us; // idle: since when; live: when to release it, or GWI_NEVER
+    union {
+        uint32_t frame; // idle: since when
+        uint32_t spoke; // with a delayed release: its list in the wheel
+    };
+    uint32_t older, newer;  // its neighbours in the idle list, or in the live one
+    uint32_t before, after; // and in the wheel
 } slot_notes;
 
 typedef struct slot_list {
@@ -36,12 +41,18 @@ typedef struct slot_list {
 } slot_list;
 
 typedef struct pool_slab {
-    gwi_pool_block *block;    // NULL until a slot needs it
-    slot_notes *notes;        // with `keeps_order`, or once one of its objects has had a delayed release
-    uint64_t next_release_us; // with `notes`: none of its objects is due before this
-    uint32_t used;            // slots that are not blank
-    uint32_t generation;      // without a block: the last that any of its slots has had
+    gwi_pool_block *block; // NULL until a slot needs it
+    slot_notes *notes;     // with `keeps_order`, or once one of its objects has had a delayed release
+    uint32_t used;         // slots that are not blank
+    uint32_t generation;   // without a block: the last that any of its slots has had
 } pool_slab;
+
+// The three names of an object, so that each is worked out once.
+typedef struct pool_place {
+    void *object;
+    uint8_t *phase;
+    uint32_t slot;
+} pool_place;
 
 // A part of the idle stack. Those below the current one are full.
 typedef struct stack_segment {
@@ -84,9 +95,11 @@ struct gw_pool {
     window_table next_table; // takes over once it has been built, a step at a time
     size_t cleared_places, entered_slabs;
 
+    struct wheel_spoke *wheel; // once an object has had a delayed release
+
     size_t objects, peak, misses, blocks, bytes;
     uint32_t first_generation, frame;
-    uint64_t now_us, next_release_us, last_used_us;
+    uint64_t now_us, last_used_us;
     uint64_t create_ns, create_count;
     gw_status source_status; // GW_OK, GW_PENDING, or GW_ERROR_STATE while not loaded
     bool has_empty_slab;
@@ -120,7 +133,7 @@ static inline pool_slab *slab_of(const gw_pool *pool, size_t slot)
     return &pool->slabs[slot >> pool->slab_shift];
 }
 
-// These four need the slot's slab to have a block.
+// These need the slot's slab to have a block.
 static inline slot_notes *notes_of(const gw_pool *pool, size_t slot)
 {
     return slab_of(pool, slot)->notes + (slot & (pool->slab_slots - 1));
@@ -129,7 +142,7 @@ static inline slot_notes *notes_of(const gw_pool *pool, size_t slot)
 static inline uint8_t *phase_of(const gw_pool *pool, size_t slot)
 {
     gwi_pool_block *block = slab_of(pool, slot)->block;
-    return gwi_pool_phase(block, slot - block->first_slot);
+    return gwi_pool_phase((uintptr_t)(block + 1), slot - block->first_slot);
 }
 
 static inline uint32_t *generation_of(const gw_pool *pool, size_t slot)
@@ -142,6 +155,11 @@ static inline void *slot_object(const gw_pool *pool, size_t slot)
 {
     gwi_pool_block *block = slab_of(pool, slot)->block;
     return (char *)(block + 1) + (slot - block->first_slot) * pool->stride;
+}
+
+GWI_INLINE pool_place place_of(const gw_pool *pool, uint32_t slot)
+{
+    return (pool_place){slot_object(pool, slot), phase_of(pool, slot), slot};
 }
 
 static inline bool slot_is_live(const gw_pool *pool, size_t slot)
@@ -177,23 +195,6 @@ static inline void set_locked(gw_pool *pool, bool locked)
     set_paths(pool);
 }
 
-// Puts a slot before `newer`, or at the end for NO_SLOT.
-static inline void list_insert(const gw_pool *pool, slot_list *list, uint32_t slot, uint32_t newer)
-{
-    uint32_t *back = newer == NO_SLOT ? &list->newest : &notes_of(pool, newer)->older, older = *back;
-    slot_notes *notes = notes_of(pool, slot);
-    notes->older = older;
-    notes->newer = newer;
-    *back = *(older == NO_SLOT ? &list->oldest : &notes_of(pool, older)->newer) = slot;
-}
-
-static inline void list_remove(const gw_pool *pool, slot_list *list, uint32_t slot)
-{
-    slot_notes notes = *notes_of(pool, slot);
-    *(notes.older == NO_SLOT ? &list->oldest : &notes_of(pool, notes.older)->newer) = notes.newer;
-    *(notes.newer == NO_SLOT ? &list->newest : &notes_of(pool, notes.newer)->older) = notes.older;
-}
-
 // slabs.c: memory and slots
 void gwi_slabs_init(gw_pool *pool);
 void gwi_slabs_free(gw_pool *pool);
@@ -208,29 +209,45 @@ void gwi_slabs_free_some(gw_pool *pool);
 // Frees them all, and shrinks the tables.
 void gwi_slabs_trim(gw_pool *pool);
 
-// idle.c: the idle objects
-// Room for one more object, so that its release cannot fail.
-bool gwi_idle_make_room(gw_pool *pool);
-void gwi_idle_push(gw_pool *pool, void *object, uint32_t slot, bool resting);
-// Takes the next object to hand out. There must be one that is not resting.
-uint32_t gwi_idle_pop(gw_pool *pool);
-// With `keeps_order`: takes one that is not resting out of the list.
-void gwi_idle_remove(gw_pool *pool, uint32_t slot);
-// Without: takes the objects that were destroyed off the stack, and frees the room that no object needs.
-void gwi_idle_sweep(gw_pool *pool);
-// For when slabs have been freed, since a release trusts the entry at the top.
-void gwi_idle_forget_above_top(gw_pool *pool);
-void gwi_idle_free(gw_pool *pool);
-
 // lookup.c: from addresses to slots
-// The slot whose object starts at this address, or NO_SLOT. A foreign pointer is never read.
-uint32_t gwi_lookup_find(const gw_pool *pool, const void *object);
+// The place of this window in the table, or the unused one where it belongs.
+static inline size_t find_window(const window_table *table, uintptr_t number)
+{
+    size_t mask = table->capacity - 1, place = number & mask;
+    while (GWI_UNLIKELY(table->numbers[place] != number && table->numbers[place] != NO_WINDOW))
+        place = (place + (size_t)(number * UINT64_C(0x9e3779b97f4a7c15) >> 32 | 1)) & mask;
+    return place;
+}
+
+// False unless one of the pool's slots starts at this address. A foreign pointer is never read.
+GWI_INLINE bool find_object(const gw_pool *pool, const void *object, pool_place *found)
+{
+    if (!pool->table.capacity)
+        return false;
+    uintptr_t address = (uintptr_t)object;
+    size_t place = find_window(&pool->table, address >> pool->window_shift);
+    uintptr_t offset = gwi_pool_offset(&pool->table.windows[place], address);
+    uintptr_t index = gwi_pool_index(&pool->head, offset);
+    const gwi_pool_block *block = gwi_pool_block_at(address - offset);
+    if (index >= block->slots)
+        return false;
+    *found = (pool_place){(void *)object, gwi_pool_phase(address - offset, index), block->first_slot + (uint32_t)index};
+    return true;
+}
+
 // Room for one more slab.
 bool gwi_lookup_make_room(gw_pool *pool);
 void gwi_lookup_add(gw_pool *pool, size_t slab);
 void gwi_lookup_remove(gw_pool *pool, size_t slab);
 void gwi_lookup_shrink(gw_pool *pool);
 void gwi_lookup_drop(gw_pool *pool);
+
+// delay.c: delayed releases
+// For a live object, in a pool that has a wheel.
+void gwi_delay_cancel(const gw_pool *pool, uint32_t slot);
+// Call it once the pool's time has advanced by `elapsed_us`.
+void gwi_delay_release_due(gw_pool *pool, uint32_t elapsed_us);
+void gwi_delay_free(gw_pool *pool);
 
 // pool.c: an object's life
 // Makes one idle object. Unless it may `wait`, it returns GW_PENDING while the source loads.

@@ -2,7 +2,6 @@
 // collide. The inline path looks only there. A table that fills up is replaced by one that is built a step at a time.
 #include "pool/internal.h"
 
-#define NO_WINDOW UINTPTR_MAX
 #define PLACE_BYTES (sizeof(gwi_pool_window) + sizeof(uintptr_t))
 
 enum {
@@ -18,30 +17,9 @@ static const gwi_pool_block no_block[2];
 #define NO_OBJECTS ((uintptr_t)&no_block[1])
 #define UNUSED_PLACE ((gwi_pool_window){{NO_OBJECTS, NO_OBJECTS}})
 
-// The place of this window, or the unused one where it belongs.
-static size_t find_place(const window_table *table, uintptr_t number)
-{
-    size_t mask = table->capacity - 1, place = number & mask;
-    while (GWI_UNLIKELY(table->numbers[place] != number && table->numbers[place] != NO_WINDOW))
-        place = (place + (size_t)(number * UINT64_C(0x9e3779b97f4a7c15) >> 32 | 1)) & mask;
-    return place;
-}
-
-uint32_t gwi_lookup_find(const gw_pool *pool, const void *object)
-{
-    if (!pool->table.capacity)
-        return NO_SLOT;
-    uintptr_t address = (uintptr_t)object;
-    size_t place = find_place(&pool->table, address >> pool->window_shift);
-    uintptr_t offset = gwi_pool_offset(&pool->table.windows[place], address);
-    uintptr_t index = gwi_pool_index(&pool->head, offset);
-    const gwi_pool_block *block = gwi_pool_block_at(address - offset);
-    return index < block->slots ? block->first_slot + (uint32_t)index : NO_SLOT;
-}
-
 static void enter_window(window_table *table, uintptr_t number, uintptr_t objects)
 {
-    size_t place = find_place(table, number), first = number & (table->capacity - 1);
+    size_t place = find_window(table, number), first = number & (table->capacity - 1);
     if (table->numbers[place] == NO_WINDOW && table->windows[first].objects[0] == NO_OBJECTS)
         place = first; // even if a window that has gone left its number there
     table->taken += table->numbers[place] == NO_WINDOW;
@@ -59,7 +37,7 @@ static void enter_window(window_table *table, uintptr_t number, uintptr_t object
 // The place keeps its number, since a search for another window may pass through it.
 static void leave_window(window_table *table, uintptr_t number, uintptr_t objects)
 {
-    size_t place = find_place(table, number);
+    size_t place = find_window(table, number);
     gwi_pool_window *window = &table->windows[place];
     if (window->objects[0] != objects && window->objects[1] != objects)
         return;

@@ -1,5 +1,5 @@
 // An object's life: made, acquired, released, destroyed.
-#include "pool/internal.h"
+#include "pool/idle.h"
 
 #include <string.h>
 
@@ -42,7 +42,7 @@ static gw_status make(gw_pool *pool, bool wait, uint32_t *slot, gw_error *error)
     gw_status status = load_source(pool, wait, error);
     if (status)
         return status;
-    *slot = gwi_idle_make_room(pool) ? gwi_slabs_take(pool) : NO_SLOT;
+    *slot = gwi_stack_make_room(pool) ? gwi_slabs_take(pool) : NO_SLOT;
     if (*slot == NO_SLOT)
         return GWI_FAIL(error, GW_ERROR_MEMORY, "out of memory after %zu objects of %zu bytes", pool->objects,
                         pool->desc.object_size);
@@ -90,7 +90,7 @@ gw_status gwi_pool_make_idle(gw_pool *pool, bool wait, gw_error *error)
     uint32_t slot;
     gw_status status = make(pool, wait, &slot, error);
     if (status == GW_OK)
-        gwi_idle_push(pool, slot_object(pool, slot), slot, false);
+        push_idle(pool, place_of(pool, slot), false);
     return status;
 }
 
@@ -103,45 +103,44 @@ GWI_INLINE void *switch_on(const gw_pool *pool, void *object)
     return object;
 }
 
-static void *begin_life(gw_pool *pool, uint32_t slot)
+GWI_INLINE void *begin_life(gw_pool *pool, pool_place place)
 {
-    void *object = slot_object(pool, slot);
-    *phase_of(pool, slot) = GWI_POOL_LIVE;
+    *place.phase = GWI_POOL_LIVE;
     if (live_count(pool) > pool->peak) {
         pool->peak++;
         set_paths(pool);
     }
-    if (slab_of(pool, slot)->notes)
-        notes_of(pool, slot)->time_us = GWI_NEVER;
+    if (slab_of(pool, place.slot)->notes)
+        notes_of(pool, place.slot)->time_us = GWI_NEVER;
     if (pool->desc.recycle_oldest)
-        list_insert(pool, &pool->live, slot, NO_SLOT);
-    GWI_SHOW(object, pool->desc.object_size);
-    return switch_on(pool, object);
+        list_insert(pool, &pool->live, place.slot, NO_SLOT);
+    GWI_SHOW(place.object, pool->desc.object_size);
+    return switch_on(pool, place.object);
 }
 
 // Leaves the slot held. False if it has used its last generation: then it stays so, and its object is destroyed.
-GWI_INLINE bool end_life(gw_pool *pool, void *object, uint32_t slot)
+GWI_INLINE bool end_life(gw_pool *pool, pool_place place)
 {
-    uint8_t *phase = phase_of(pool, slot);
-    bool worn_out = *phase == PHASE_NAMED;
-    *phase = PHASE_HELD;
+    bool worn_out = *place.phase == PHASE_NAMED;
+    *place.phase = PHASE_HELD;
     pool->last_used_us = pool->now_us;
+    if (pool->wheel)
+        gwi_delay_cancel(pool, place.slot);
     if (pool->desc.recycle_oldest)
-        list_remove(pool, &pool->live, slot);
+        list_remove(pool, &pool->live, place.slot);
     if (pool->desc.on_release)
-        pool->desc.on_release(object, pool->desc.user);
+        pool->desc.on_release(place.object, pool->desc.user);
     if (GWI_UNLIKELY(worn_out))
-        run_destroy_hook(pool, slot);
+        run_destroy_hook(pool, place.slot);
     return !worn_out;
 }
 
-static void *acquire_after_miss(gw_pool *pool, gw_error *error)
+GWI_APART static void *acquire_after_miss(gw_pool *pool, gw_error *error)
 {
     pool->misses++;
     uint32_t slot = pool->live.oldest;
-    if (pool->objects >= pool->desc.max_count && slot != NO_SLOT && end_life(pool, slot_object(pool, slot), slot))
-        return begin_life(pool, slot);
-    return make(pool, true, &slot, error) ? NULL : begin_life(pool, slot);
+    bool recycled = pool->objects >= pool->desc.max_count && slot != NO_SLOT && end_life(pool, place_of(pool, slot));
+    return recycled || make(pool, true, &slot, error) == GW_OK ? begin_life(pool, place_of(pool, slot)) : NULL;
 }
 
 GWI_APART static void *acquire(gw_pool *pool, gw_error *error)
@@ -153,7 +152,7 @@ GWI_APART static void *acquire(gw_pool *pool, gw_error *error)
     }
     if (GWI_UNLIKELY(idle_count(pool) == pool->resting))
         return acquire_after_miss(pool, error);
-    return begin_life(pool, gwi_idle_pop(pool));
+    return begin_life(pool, pop_idle(pool));
 }
 
 void *gw_pool_try_acquire(gw_pool *pool, gw_error *error)
@@ -168,29 +167,30 @@ void *gw_pool_acquire(gw_pool *pool)
     return gwi_pool_acquire_inline(pool);
 }
 
-static gw_status put_away(gw_pool *pool, void *object, uint32_t slot)
+GWI_INLINE gw_status release_in_full(gw_pool *pool, pool_place place)
 {
+    if (!(*place.phase & PHASE_ANY_LIVE))
+        return GW_ERROR_STALE;
+    if (pool->locked)
+        return GW_ERROR_STATE;
+    if (!end_life(pool, place))
+        return GW_OK;
     if (idle_count(pool) < pool->desc.max_idle || pool->desc.reuse_next_frame)
-        gwi_idle_push(pool, object, slot, pool->desc.reuse_next_frame);
+        push_idle(pool, place, pool->desc.reuse_next_frame);
     else
-        gwi_pool_unmake(pool, slot);
+        gwi_pool_unmake(pool, place.slot);
     return GW_OK;
 }
 
 gw_status gwi_pool_release_slot(gw_pool *pool, uint32_t slot)
 {
-    if (!slot_is_live(pool, slot))
-        return GW_ERROR_STALE;
-    if (pool->locked)
-        return GW_ERROR_STATE;
-    void *object = slot_object(pool, slot);
-    return end_life(pool, object, slot) ? put_away(pool, object, slot) : GW_OK;
+    return release_in_full(pool, place_of(pool, slot));
 }
 
-GWI_APART static gw_status release_in_full(gw_pool *pool, const void *object)
+GWI_APART static gw_status find_and_release(gw_pool *pool, const void *object)
 {
-    uint32_t slot = gwi_lookup_find(pool, object);
-    return slot == NO_SLOT ? GW_ERROR_ARGUMENT : gwi_pool_release_slot(pool, slot);
+    pool_place place;
+    return find_object(pool, object, &place) ? release_in_full(pool, place) : GW_ERROR_ARGUMENT;
 }
 
 static bool may_push(const gw_pool *pool)
@@ -204,10 +204,11 @@ GWI_INLINE gw_status release_quickly(gw_pool *pool, void *object, uint8_t *phase
     if (pool->desc.on_release) {
         *phase = PHASE_HELD;
         pool->desc.on_release(object, pool->desc.user);
-        if (GWI_UNLIKELY(!may_push(pool))) // the hook has closed the quick path
-            return put_away(pool, object, gwi_lookup_find(pool, object));
     }
-    gwi_pool_push(&pool->head, pool->head.top, object, phase);
+    if (GWI_UNLIKELY(!may_push(pool))) // the hook has closed the quick path
+        gwi_stack_push(pool, object, phase);
+    else
+        gwi_pool_push(&pool->head, pool->head.top, object, phase);
     return GW_OK;
 }
 
@@ -219,37 +220,18 @@ gw_status gw_pool_release(gw_pool *pool, void *object)
     bool found = may_push(pool) && (head->only_objects ? gwi_pool_find_phase(head, head->only_objects,
                                                                              address - head->only_objects, &phase)
                                                        : gwi_pool_look_up(head, address, &phase));
-    return found && *phase & GWI_POOL_LIVE ? release_quickly(pool, object, phase) : release_in_full(pool, object);
-}
-
-gw_status gw_pool_release_after(gw_pool *pool, void *object, uint32_t delay_ms)
-{
-    uint32_t slot = gwi_lookup_find(pool, object);
-    if (slot == NO_SLOT)
-        return GW_ERROR_ARGUMENT;
-    if (!slot_is_live(pool, slot))
-        return GW_ERROR_STALE;
-    pool_slab *slab = slab_of(pool, slot);
-    if (!gwi_slabs_give_notes(pool, slab))
-        return GW_ERROR_MEMORY;
-    pool->managed = true;
-    set_paths(pool);
-    uint64_t due_us = notes_of(pool, slot)->time_us = pool->now_us + delay_ms * UINT64_C(1000);
-    slab->next_release_us = GWI_MIN(slab->next_release_us, due_us);
-    pool->next_release_us = GWI_MIN(pool->next_release_us, due_us);
-    return GW_OK;
+    return found && *phase & GWI_POOL_LIVE ? release_quickly(pool, object, phase) : find_and_release(pool, object);
 }
 
 gw_handle gw_pool_handle(gw_pool *pool, const void *object)
 {
-    uint32_t slot = gwi_lookup_find(pool, object);
-    if (slot == NO_SLOT || !slot_is_live(pool, slot))
+    pool_place place;
+    if (!find_object(pool, object, &place) || !(*place.phase & PHASE_ANY_LIVE))
         return 0;
-    uint8_t *phase = phase_of(pool, slot);
-    uint32_t *generation = generation_of(pool, slot);
-    if (*phase == GWI_POOL_LIVE)
-        *phase = ++*generation == UINT32_MAX ? PHASE_NAMED : PHASE_ANY_LIVE;
-    return (gw_handle)*generation << 32 | slot;
+    uint32_t *generation = generation_of(pool, place.slot);
+    if (*place.phase == GWI_POOL_LIVE)
+        *place.phase = ++*generation == UINT32_MAX ? PHASE_NAMED : PHASE_ANY_LIVE;
+    return (gw_handle)*generation << 32 | place.slot;
 }
 
 void *gw_pool_get(const gw_pool *pool, gw_handle handle)
@@ -271,12 +253,26 @@ gw_status gw_pool_release_handle(gw_pool *pool, gw_handle handle)
                                                     : gwi_pool_release_slot(pool, (uint32_t)handle);
 }
 
-void *gw_pool_next(const gw_pool *pool, size_t *cursor)
+GWI_APART static void *next_in_later_slabs(const gw_pool *pool, size_t slot, size_t *cursor)
 {
-    size_t slot = *cursor;
-    bool at_hand = slot < slot_count(pool) && slab_of(pool, slot)->block && slot_is_live(pool, slot);
-    if (!at_hand && (slot = gwi_slabs_next_live(pool, slot)) == NO_SLOT)
+    slot = gwi_slabs_next_live(pool, slot);
+    if (slot == NO_SLOT)
         return NULL;
     *cursor = slot + 1;
     return slot_object(pool, slot);
+}
+
+void *gw_pool_next(const gw_pool *pool, size_t *cursor)
+{
+    size_t slot = *cursor, end = (slot | (pool->slab_slots - 1)) + 1;
+    if (slot < slot_count(pool) && slab_of(pool, slot)->block) {
+        for (const uint8_t *phase = phase_of(pool, slot); slot < end; slot++, phase--) {
+            if (*phase & PHASE_ANY_LIVE) {
+                void *object = slot_object(pool, slot);
+                *cursor = slot + 1;
+                return object;
+            }
+        }
+    }
+    return next_in_later_slabs(pool, slot, cursor);
 }

@@ -1,5 +1,5 @@
 // A pool's memory: slabs, and the blocks that hold them.
-#include "pool/internal.h"
+#include "pool/idle.h"
 
 #include <string.h>
 
@@ -122,7 +122,6 @@ bool gwi_slabs_give_notes(const gw_pool *pool, pool_slab *slab)
 {
     if (slab->notes)
         return true;
-    slab->next_release_us = GWI_NEVER;
     slab->notes = gwi_allocate(&pool->desc.allocator, pool->slab_slots * sizeof(slot_notes));
     for (size_t i = 0; slab->notes && i < pool->slab_slots; i++)
         slab->notes[i] = (slot_notes){.time_us = GWI_NEVER};
@@ -253,14 +252,15 @@ static void free_empty_blocks(gw_pool *pool, size_t most)
             free_slab(pool, i);
     pool->has_empty_slab = pool->blocks && pool->blocks == end;
     forget_high_slabs(pool);
-    gwi_idle_forget_above_top(pool);
+    gwi_stack_forget_above_top(pool);
     publish_only_block(pool);
 }
 
 static void drop_tables(gw_pool *pool)
 {
-    gwi_idle_free(pool);
+    gwi_stack_free(pool);
     gwi_lookup_drop(pool);
+    gwi_delay_free(pool);
     gwi_release(&pool->desc.allocator, pool->slabs, pool->slab_capacity * sizeof(pool_slab));
     pool->slabs = NULL;
     pool->slab_capacity = 0;

@@ -1,5 +1,5 @@
 // What happens to many objects at once: the frame's update, filling and shrinking.
-#include "pool/internal.h"
+#include "pool/idle.h"
 
 enum {
     ASKS_PER_EXPIRY = 16, // an update asks `should_expire` this many times `expire_per_frame`
@@ -30,36 +30,6 @@ void gw_pool_release_all(gw_pool *pool)
     }
 }
 
-// Returns when the slab's next object is due. A release hook may move or free the slab.
-static uint64_t release_due_in_slab(gw_pool *pool, uint32_t first)
-{
-    pool_slab *slab = slab_of(pool, first);
-    if (!slab->notes || slab->next_release_us > pool->now_us)
-        return slab->notes ? slab->next_release_us : GWI_NEVER;
-    uint64_t next_us = slab->next_release_us = GWI_NEVER;
-    for (uint32_t slot = first; slot < GWI_MIN(first + pool->slab_slots, slot_count(pool)); slot++) {
-        slab = slab_of(pool, slot);
-        if (!slab->notes || !slot_is_live(pool, slot))
-            continue;
-        if (notes_of(pool, slot)->time_us <= pool->now_us)
-            gwi_pool_release_slot(pool, slot);
-        else
-            next_us = slab->next_release_us = GWI_MIN(slab->next_release_us, notes_of(pool, slot)->time_us);
-    }
-    return next_us;
-}
-
-static void release_due(gw_pool *pool)
-{
-    if (pool->next_release_us > pool->now_us)
-        return;
-    pool->next_release_us = GWI_NEVER;
-    for (uint32_t first = 0; first < slot_count(pool); first += (uint32_t)pool->slab_slots) {
-        uint64_t next_us = release_due_in_slab(pool, first);
-        pool->next_release_us = GWI_MIN(pool->next_release_us, next_us);
-    }
-}
-
 static void end_rest(gw_pool *pool)
 {
     pool->resting = 0;
@@ -69,7 +39,7 @@ static void end_rest(gw_pool *pool)
 static void destroy_idle(gw_pool *pool, uint32_t slot)
 {
     if (pool->keeps_order)
-        gwi_idle_remove(pool, slot);
+        unlink_idle(pool, slot);
     gwi_pool_unmake(pool, slot);
 }
 
@@ -165,7 +135,7 @@ void gw_pool_update(gw_pool *pool, uint32_t elapsed_us)
     pool->now_us += elapsed_us;
     pool->frame++;
     end_rest(pool);
-    release_due(pool); // these belong to the new frame, and rest through it
+    gwi_delay_release_due(pool, elapsed_us); // these belong to the new frame, and rest through it
     bool unused = is_unused(pool);
     bool has_backlog = pool->keeps_order && expire(pool, unused);
     if (!has_backlog) // a burst empties the oldest slabs first, and they are best freed last
@@ -199,7 +169,7 @@ void gw_pool_shrink(gw_pool *pool, size_t count)
         if (slab_of(pool, slot)->block && *phase_of(pool, slot) == GWI_POOL_IDLE)
             destroy_idle(pool, (uint32_t)slot);
     set_resting_phases(pool, GWI_POOL_IDLE);
-    gwi_idle_sweep(pool);
+    gwi_stack_sweep(pool);
     gwi_slabs_trim(pool);
     if (!pool->objects)
         unload(pool);

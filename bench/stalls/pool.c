@@ -100,8 +100,8 @@ static void release_later(const char *scene, size_t count)
     gw_pool *pool = filled_pool((gw_pool_desc){0}, count);
     for (size_t i = 0; i < count; i++)
         objects[i] = gw_pool_acquire(pool);
-    for (uint32_t i = 0; i < 1000; i++)
-        TIME(CHECK(!gw_pool_release_after(pool, objects[i * 7919 % count], i)));
+    for (size_t i = 0; i < count && i < 30000; i++)
+        TIME(CHECK(!gw_pool_release_after(pool, objects[i * 7919 % count], (uint32_t)(i % 1000))));
     for (int frame = 0; frame < 70; frame++)
         TIME(gw_pool_update(pool, FRAME_US));
     gw_pool_destroy(pool);
@@ -174,7 +174,7 @@ void run_pool(void)
     resize("1,000 objects", 1000);
     reuse_in_order("a million, oldest first", MILLION);
     release_later("delayed releases among 1,000", 1000);
-    release_later("delayed releases among a million", MILLION);
+    release_later("500 due a frame, among a million", MILLION);
     expire("1,000 expire by age", by_age, 1000, 100);
     expire("a million expire by age", by_age, MILLION, 16500);
     expire("1,000 under should_expire", by_condition, 1000, 100);

@@ -11,10 +11,19 @@ extern "C" {
 
 /* ---- One pool ---- */
 
-/** Objects of one size that never move. Each is made once, is live or idle by turns, and is destroyed at last. */
+/** Objects of one size that never move. Each is made once, is live or idle by turns, and is destroyed at last.
+ *
+ *  They lie in slabs of up to 256 objects or 64 KiB. A plain pool takes its `initial_count` as one block instead, which
+ *  is freed only whole, and has 21 bytes of bookkeeping for each object. One with `max_idle`, `recycle_oldest`, an
+ * order of reuse, rest, expiry or unloading has 37, and its acquire and release are not inline. Nor are those of a pool
+ * that has used gw_pool_release_after, or of any pool if the program defines GAMEWIRE_NO_INLINE. An installed shared
+ *  library's packages define that, so that a program runs with later versions.
+ *
+ *  AddressSanitizer reports a use of an idle object. On Linux only the game need be built with it. */
 typedef struct gw_pool gw_pool;
 
-/** Names one object for as long as it is acquired, and nothing after that. 0 never names an object. */
+/** Names one object for as long as it is acquired, and nothing after that: a slot that has had two billion handles or
+ *  more is retired. Another pool's handle is refused too, barring a rare match. 0 never names an object. */
 typedef uint64_t gw_handle;
 
 /** The asset that a pool's objects are made from, held from before the first is made until the last is destroyed.
@@ -35,17 +44,19 @@ typedef struct gw_pool_desc {
     size_t alignment;   /**< A power of two. 0: as malloc, or up to 64 if that divides `object_size` */
 
     size_t initial_count;  /**< Objects made at once, which trimming and expiry leave. 0: none */
-    size_t max_count;      /**< The most objects, live and idle together. 0: no limit */
+    size_t max_count;      /**< The most objects, live and idle together. 0: 2^30 */
     size_t max_idle;       /**< An object released beyond this many idle ones is destroyed. 0: no limit */
     bool recycle_oldest;   /**< At `max_count`, release the oldest live object and hand it out. 0: refuse */
     bool reuse_oldest;     /**< Hand out the object that has been idle longest. 0: the one released last */
-    bool reuse_next_frame; /**< A released object rests until the next gw_pool_update. 0: reused at once */
+    bool reuse_next_frame; /**< A released object is neither reused nor destroyed until the next gw_pool_update.
+                                `recycle_oldest` still hands a live one straight over. 0: reused at once */
 
     const void *template_object; /**< Copied now, and over each object before `on_acquire`. 0: none */
     size_t template_size;        /**< The leading bytes that it covers. Required with `on_create`. 0: all */
 
     /* `on_acquire` and `on_release` may acquire and release other objects of this pool. The other hooks may use
-     * only other pools. No hook may destroy its pool. */
+     * only other pools: on their own, an acquire, a release or a fill fails, and a clear, a shrink or an update does
+     * nothing. No hook may destroy its pool. */
     /** Gets zeroed bytes, and the source's asset. gw_error_set can give the cause of a failure. */
     gw_status (*on_create)(void *object, void *asset, void *user, gw_error *error);
     void (*on_acquire)(void *object, void *user);
@@ -53,7 +64,8 @@ typedef struct gw_pool_desc {
     void (*on_destroy)(void *object, void *user);
     void *user;
 
-    /* These take effect in gw_pool_update. */
+    /* These take effect in gw_pool_update. Age leaves `initial_count` objects, and `min_idle` idle ones. A pool that
+     * has unloaded, or let go of its asset, does not refill until it is used again. */
     uint32_t expire_after_ms;     /**< Destroy an object that has been idle this long. 0: never */
     uint32_t expire_after_frames; /**< The same in updates. 0: never */
     bool (*should_expire)(const void *object, void *user); /**< Asked of idle objects in turn. 0: none */
@@ -77,11 +89,14 @@ GW_API void gw_pool_destroy(gw_pool *pool);
 GW_API void *gw_pool_acquire(gw_pool *pool);
 /** The same, and says why it failed. A NULL pool is such a failure. */
 GW_API void *gw_pool_try_acquire(gw_pool *pool, gw_error *error);
-/** GW_ERROR_STALE if the object is free already, GW_ERROR_ARGUMENT if it is not this pool's. */
+/** GW_ERROR_STALE if the object is free already. GW_ERROR_ARGUMENT for NULL, a pointer into an object or one that is
+ *  not this pool's, which is never read. Once the object has a new owner, a second release frees that owner's. */
 GW_API gw_status gw_pool_release(gw_pool *pool, void *object);
 /** The object stays live until updates have covered the delay. Releasing it sooner, or calling this again, cancels
- *  that. Fails as gw_pool_release does, or for memory: the first call for each slab may allocate. */
+ *  that. Fails as gw_pool_release does, or for memory: the first call allocates 8 KiB, and the first for
+ *  each slab may allocate 32 bytes for each of its objects. All that fall due in one update are released in it. */
 GW_API gw_status gw_pool_release_after(gw_pool *pool, void *object, uint32_t delay_ms);
+/** To spread this over frames, release what gw_pool_next gives, and keep the cursor. */
 GW_API void gw_pool_release_all(gw_pool *pool);
 
 /** The handle of a live object, or 0. */
@@ -95,8 +110,12 @@ GW_API gw_status gw_pool_release_handle(gw_pool *pool, gw_handle handle);
  *  one acquired meanwhile may or may not be visited. */
 GW_API void *gw_pool_next(const gw_pool *pool, size_t *cursor);
 
-/** Ends a frame that took `elapsed_us` of game time: delayed releases, rest, expiry, refill and unloading. */
+/** Ends a frame that took `elapsed_us` of game time: delayed releases, rest, expiry, refill and unloading. Once no
+ *  object waits for its turn to expire, it frees empty slabs, 256 KiB at a time. The index of a large pool, about a
+ *  hundredth of its peak, stays until a shrink, a trim or a clear. */
 GW_API void gw_pool_update(gw_pool *pool, uint32_t elapsed_us);
+
+/* These four do all their work at once. A warm-up and expiry do it over several frames. */
 
 /** Makes idle objects until there are `count`, live and idle together. GW_ERROR_FULL if a limit stops it. */
 GW_API gw_status gw_pool_fill(gw_pool *pool, size_t count, gw_error *error);
@@ -107,7 +126,7 @@ GW_API void gw_pool_trim(gw_pool *pool);
 /** Releases and destroys every object, and lets go of the source's asset. The pool can be used again. */
 GW_API void gw_pool_clear(gw_pool *pool);
 
-/** A miss is an acquire that found no idle object. */
+/** A miss is an acquire that found no idle object. `bytes` counts the slabs. */
 GW_API void gw_pool_get_stats_sized(size_t stats_size, const gw_pool *pool, gw_pool_stats *stats);
 static inline gw_pool_stats gw_pool_get_stats(const gw_pool *pool)
 {
@@ -151,7 +170,8 @@ GW_API gw_status gw_pools_clear(gw_pools *pools, const char *name);
 GW_API void gw_pools_clear_all(gw_pools *pools);
 /** gw_pool_update for each. */
 GW_API void gw_pools_update(gw_pools *pools, uint32_t elapsed_us);
-/** Lists the pools and their counts as CSV, which `gamewire warmup` reads. Writes and returns as snprintf does. */
+/** Lists the pools as CSV, which `gamewire warmup` reads, with the columns name, live, idle, peak, misses,
+ *  object_bytes and create_ns. Writes and returns as snprintf does. */
 GW_API size_t gw_pools_report(const gw_pools *pools, char *text, size_t size);
 
 /* ---- Warm-up ---- */
@@ -185,8 +205,9 @@ GW_API void gw_warmup_destroy(gw_warmup *warmup);
  *  `category` is copied, and may be NULL. */
 GW_API gw_status gw_warmup_add(gw_warmup *warmup, const char *name, size_t count, const char *category,
                                gw_error *error);
-/** Does one frame's share. GW_PENDING while there is more, and GW_OK when every pool is warm. After an error the
- *  next step goes on without the pool that failed. A pool with a source waits for gw_assets_update. */
+/** Does one frame's share, and at least one object. GW_PENDING while there is more, and GW_OK when every pool is warm.
+ *  After an error the next step goes on without the pool that failed. A pool with a source waits for gw_assets_update.
+ */
 GW_API gw_status gw_warmup_step(gw_warmup *warmup, gw_error *error);
 GW_API void gw_warmup_get_progress_sized(size_t progress_size, const gw_warmup *warmup, gw_warmup_progress *progress);
 static inline gw_warmup_progress gw_warmup_get_progress(const gw_warmup *warmup)

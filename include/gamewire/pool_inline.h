@@ -55,9 +55,9 @@ static inline gwi_pool_block *gwi_pool_block_at(uintptr_t objects)
     return (gwi_pool_block *)objects - 1; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static inline uint8_t *gwi_pool_phase(gwi_pool_block *block, uintptr_t index)
+static inline uint8_t *gwi_pool_phase(uintptr_t objects, uintptr_t index)
 {
-    return (uint8_t *)block - 1 - index;
+    return (uint8_t *)(objects - index) - (sizeof(gwi_pool_block) + 1); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* An exact division by the stride. Any remainder makes the quotient huge. */
@@ -81,7 +81,7 @@ static inline bool gwi_pool_find_phase(const gwi_pool_head *head, uintptr_t obje
     uintptr_t index = gwi_pool_index(head, offset);
     if (GWI_POOL_RARELY(index >= gwi_pool_block_at(objects)->slots))
         return false;
-    *phase = gwi_pool_phase(gwi_pool_block_at(objects), index);
+    *phase = gwi_pool_phase(objects, index);
     return true;
 }
 

@@ -291,7 +291,7 @@ TEST(a_delayed_release_allocates_for_one_slab_and_comes_on_time_in_each)
         objects[i] = gw_pool_acquire(pool);
     size_t before = heap.allocations;
     assert_ok(gw_pool_release_after(pool, objects[1], GW_FOREVER));
-    assert_int_equal(heap.allocations, before + 1);
+    assert_int_equal(heap.allocations, before + 2); // and the wheel
     for (uint32_t i = 1; i <= 40; i++)
         assert_ok(gw_pool_release_after(pool, objects[i * 1237 % 5000], i * FRAME_US / 1000));
     for (size_t i = 1; i <= 40; i++) {
@@ -317,6 +317,59 @@ TEST(the_slabs_of_a_burst_are_freed_after_it_and_a_few_in_each_frame)
     gw_pool_destroy(pool);
 }
 
+// The delays and the frames both reach past a turn of the wheel.
+TEST(each_of_many_delayed_releases_comes_in_the_first_update_that_covers_it)
+{
+    static gw_handle handles[600];
+    static uint64_t due_us[600];
+    for (uint64_t mix = 0; mix < 2; mix++) {
+        gw_pool *pool =
+            gw_pool_create(&(gw_pool_desc){.object_size = 8, .max_count = 600, .recycle_oldest = mix}, NULL);
+        uint64_t seed = mix, now_us = 0;
+        memset(handles, 0, sizeof handles);
+        for (int frame = 0; frame < 3000; frame++) {
+            for (int change = 0; change < 10; change++) {
+                size_t i = random_below(&seed, GWI_COUNT(handles));
+                if (random_below(&seed, 2))
+                    gw_pool_release_handle(pool, handles[i]);
+                if (!gw_pool_get(pool, handles[i]))
+                    handles[i] = gw_pool_handle(pool, gw_pool_acquire(pool));
+                uint32_t delay_ms = (uint32_t)random_below(&seed, change % 2 ? 40 : 20000);
+                assert_ok(gw_pool_release_after(pool, gw_pool_get(pool, handles[i]), delay_ms));
+                due_us[i] = now_us + delay_ms * UINT64_C(1000);
+            }
+            uint32_t elapsed_us = (uint32_t)random_below(&seed, frame % 100 ? 30000 : 15000000) / 1000 * 1000;
+            gw_pool_update(pool, elapsed_us);
+            now_us += elapsed_us;
+            for (size_t i = 0; i < GWI_COUNT(handles); i++)
+                assert_true(!handles[i] || !gw_pool_get(pool, handles[i]) == (due_us[i] <= now_us));
+        }
+        gw_pool_destroy(pool);
+    }
+}
+
+static void spawn_with_no_delay(void *object, void *pool)
+{
+    (void)object;
+    if (*(gw_pool **)pool)
+        assert_ok(gw_pool_release_after(*(gw_pool **)pool, gw_pool_acquire(*(gw_pool **)pool), 0));
+}
+
+TEST(a_delay_that_a_release_hook_sets_waits_for_the_next_update)
+{
+    gw_pool *hooked = NULL;
+    gw_pool *pool = hooked =
+        gw_pool_create(&(gw_pool_desc){.object_size = 8, .on_release = spawn_with_no_delay, .user = &hooked}, NULL);
+    void *first = gw_pool_acquire(pool);
+    assert_ok(gw_pool_release_after(pool, first, 0));
+    gw_pool_update(pool, 0);
+    assert_false(gw_pool_handle(pool, first));
+    gw_pool_update(pool, 0);
+    assert_true(gw_pool_handle(pool, first));
+    hooked = NULL;
+    gw_pool_destroy(pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -334,6 +387,8 @@ int main(void)
         cmocka_unit_test(a_long_idle_list_is_asked_in_turns_and_keeps_its_order),
         cmocka_unit_test(a_delayed_release_allocates_for_one_slab_and_comes_on_time_in_each),
         cmocka_unit_test(the_slabs_of_a_burst_are_freed_after_it_and_a_few_in_each_frame),
+        cmocka_unit_test(each_of_many_delayed_releases_comes_in_the_first_update_that_covers_it),
+        cmocka_unit_test(a_delay_that_a_release_hook_sets_waits_for_the_next_update),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

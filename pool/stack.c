@@ -1,6 +1,5 @@
-// The idle objects. A plain pool stacks them, which the inline paths can do. One that keeps an order links them in a
-// list, from whose middle an object can expire without moving the others.
-#include "pool/internal.h"
+// The stack of a plain pool's idle objects. It grows by segments, so nothing on it is ever moved.
+#include "pool/idle.h"
 
 enum {
     ENTRIES_AT_ONCE = 64,
@@ -35,7 +34,7 @@ static stack_segment *highest_segment(const gw_pool *pool)
 }
 
 // Each new segment doubles the room. Its pages stay untouched until that many objects are idle.
-bool gwi_idle_make_room(gw_pool *pool)
+bool gwi_stack_make_room(gw_pool *pool)
 {
     if (pool->keeps_order || pool->objects < pool->stack_capacity)
         return true;
@@ -68,51 +67,20 @@ static void raise_ceiling(gw_pool *pool)
     set_paths(pool);
 }
 
-static void push_on_stack(gw_pool *pool, void *object, uint8_t *phase)
+void gwi_stack_push(gw_pool *pool, void *object, uint8_t *phase)
 {
     if (GWI_UNLIKELY(pool->head.top == pool->bottom + pool->segment->written))
         raise_ceiling(pool);
     gwi_pool_push(&pool->head, pool->head.top, object, phase);
 }
 
-void gwi_idle_push(gw_pool *pool, void *object, uint32_t slot, bool resting)
+void *gwi_stack_pop(gw_pool *pool)
 {
-    GWI_HIDE(object, pool->stride);
-    if (!pool->keeps_order) {
-        push_on_stack(pool, object, phase_of(pool, slot));
-        return;
-    }
-    *phase_of(pool, slot) = GWI_POOL_IDLE;
-    notes_of(pool, slot)->time_us = pool->now_us;
-    notes_of(pool, slot)->frame = pool->frame;
-    list_insert(pool, &pool->idle, slot, resting ? NO_SLOT : pool->first_resting);
-    pool->idle_elsewhere++;
-    if (resting && !pool->resting++)
-        pool->first_resting = slot;
-}
-
-void gwi_idle_remove(gw_pool *pool, uint32_t slot)
-{
-    if (slot == pool->next_to_ask)
-        pool->next_to_ask = notes_of(pool, slot)->newer;
-    list_remove(pool, &pool->idle, slot);
-    pool->idle_elsewhere--;
-}
-
-uint32_t gwi_idle_pop(gw_pool *pool)
-{
-    if (pool->keeps_order) {
-        uint32_t slot = pool->desc.reuse_oldest ? pool->idle.oldest
-                        : pool->resting         ? notes_of(pool, pool->first_resting)->older
-                                                : pool->idle.newest;
-        gwi_idle_remove(pool, slot);
-        return slot;
-    }
     if (pool->head.top == pool->bottom) {
         pool->idle_elsewhere -= pool->segment->below->capacity;
         enter_segment(pool, pool->segment->below, pool->segment->below->capacity);
     }
-    return gwi_lookup_find(pool, (--pool->head.top)->object);
+    return (--pool->head.top)->object;
 }
 
 // Frees segments from the highest down, while the rest have room for `count` objects.
@@ -131,7 +99,7 @@ static void free_segments(gw_pool *pool, size_t count)
 }
 
 // The objects that are left are pushed again, over the entries that have been read.
-void gwi_idle_sweep(gw_pool *pool)
+void gwi_stack_sweep(gw_pool *pool)
 {
     stack_segment *from = pool->segment;
     if (!from)
@@ -148,19 +116,19 @@ void gwi_idle_sweep(gw_pool *pool)
         }
         gwi_pool_entry entry = bottom_of(from)[i];
         if (*entry.phase != PHASE_BLANK)
-            push_on_stack(pool, entry.object, entry.phase);
+            gwi_stack_push(pool, entry.object, entry.phase);
     }
     free_segments(pool, pool->objects);
 }
 
-void gwi_idle_forget_above_top(gw_pool *pool)
+void gwi_stack_forget_above_top(gw_pool *pool)
 {
     for (stack_segment *segment = pool->segment; segment; segment = segment->above)
         segment->written = segment == pool->segment ? (size_t)(pool->head.top - pool->bottom) : 0;
     set_paths(pool);
 }
 
-void gwi_idle_free(gw_pool *pool)
+void gwi_stack_free(gw_pool *pool)
 {
     free_segments(pool, 0);
 }
