@@ -10,7 +10,7 @@ if(NOT GAMEWIRE_ZIP_INCLUDE OR NOT GAMEWIRE_ZIP)
     return()
 endif()
 
-gamewire_library(assets catalog.c holds.c load.c loader.c reader.c request.c)
+gamewire_library(assets catalog.c discard.c holds.c load.c loader.c reader.c request.c ${gamewire_platform}/pages.c)
 target_include_directories(gamewire_assets SYSTEM PUBLIC $<BUILD_INTERFACE:${GAMEWIRE_ZIP_INCLUDE}>)
 target_link_libraries(gamewire_assets
     PUBLIC gamewire::pool PRIVATE gamewire::base_internal gamewire::pool_internal ${GAMEWIRE_ZIP} ZLIB::ZLIB)

@@ -42,6 +42,8 @@ static bool add_to_label(loader *from, const char *text, asset_name *name, const
     *member = (label_member){name, entry, NULL};
     *(label->last ? &label->last->next : &label->first) = member;
     label->last = member;
+    label->count++;
+    from->ready_loads = GWI_MAX(from->ready_loads, GWI_MIN(label->count, MAX_READY_LOADS));
     return true;
 }
 
@@ -56,7 +58,7 @@ static bool prepare(loader *from, const gwi_package *package)
             if (!add_to_label(from, label->text, name, entry))
                 return false;
     }
-    return gwi_reader_reserve(from);
+    return gwi_reader_reserve(from) && gw_pool_fill(from->loads, from->ready_loads, NULL) == GW_OK;
 }
 
 static bool is_patch(const loader *from, const gwi_package *package)

@@ -58,7 +58,7 @@ static void unload(loader *from, load *asset)
         from->desc.on_destroy(&asset->asset, from->desc.user);
     from->hooks_running--;
     gwi_package_give_up_read(asset->entry, &asset->extraction);
-    gwi_contents_free(&asset->contents, &from->desc.allocator);
+    gwi_discard(from, &asset->contents);
     gwi_job_end(from, &asset->job);
     gw_pool_release(from->loads, asset);
 }
@@ -190,7 +190,7 @@ void gwi_load_finish(loader *from, load *asset)
         gwi_load_run_hook(from, asset, from->desc.on_create);
     from->hooks_running--;
     if (asset->asset.drop_bytes) {
-        gwi_contents_free(&asset->contents, &from->desc.allocator);
+        gwi_discard(from, &asset->contents);
         asset->asset.bytes = NULL;
         asset->asset.size = 0;
     }
@@ -218,6 +218,7 @@ gw_status gwi_load_force(loader *from, load *asset, gw_error *error)
     if (asset->phase == LOAD_WAITING) {
         gwi_reader_finish(from, asset);
         gwi_load_finish(from, asset);
+        gwi_discard_finish(from); // a game that only blocks may never update
     }
     if (error && asset->error.status)
         *error = asset->error;

@@ -147,7 +147,7 @@ gw_status gw_assets_update(gw_assets *assets, uint32_t elapsed_us, uint32_t budg
     // Loading and unloading take turns, so that neither can starve the other.
     for (bool worked = true; worked;) {
         worked = finish_one(from) || collect_one(from, deadline);
-        worked |= gwi_load_expire(from, from->now_us);
+        worked |= gwi_discard_step(from) || gwi_load_expire(from, from->now_us);
         worked &= !gwi_has_passed(deadline);
     }
     return from->stats.loading || !gwi_list_empty(&from->ready) ? GW_PENDING : GW_OK;
@@ -157,12 +157,13 @@ void gw_assets_trim(gw_assets *assets)
 {
     while (gwi_load_expire(assets->loader, GWI_NEVER)) {
     }
-    gw_pool_trim(assets->loader->loads);
+    gwi_discard_finish(assets->loader);
+    gw_pool_shrink(assets->loader->loads, assets->loader->ready_loads);
 }
 
-gw_assets_stats gw_assets_get_stats(const gw_assets *assets)
+void gw_assets_get_stats_sized(size_t stats_size, const gw_assets *assets, gw_assets_stats *out)
 {
     gw_assets_stats stats = assets->loader->stats;
     stats.requests = gw_pool_get_stats(assets->loader->requests).live;
-    return stats;
+    gwi_desc_copy(out, stats_size, &stats, sizeof stats, NULL);
 }

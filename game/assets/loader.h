@@ -10,6 +10,7 @@
 
 enum {
     MAX_WORKERS = 64,
+    MAX_READY_LOADS = 2048,
 };
 
 // A key or an alias. One with neither `entry` nor `target` was left by a mount that failed.
@@ -30,6 +31,7 @@ typedef struct label_member {
 
 typedef struct asset_label {
     label_member *first, *last;
+    size_t count;
 } asset_label;
 
 // A job's reference to a load, and its place among those who wait for that.
@@ -138,14 +140,15 @@ typedef struct loader {
     gwi_link scopes, ready, cooling;
     uint64_t now_us, serial, visit, update;
     gw_assets_stats stats;
-    gwi_thread workers[MAX_WORKERS];
-    size_t worker_count;
+    size_t ready_loads; // kept idle in `loads`, so that a request for the largest label takes no fresh memory
+    struct discarded *discarded;
     unsigned hooks_running; // on the game's thread, with callbacks
 
     gwi_mutex mutex; // guards the rest
     gwi_condition has_work, has_read;
     load_heap queued, done; // creating is often slower than reading, so priority counts in both
-    size_t running, done_bytes;
+    gwi_thread workers[MAX_WORKERS];
+    size_t worker_count, running, done_bytes;
     bool stopping;
 } loader;
 
@@ -214,6 +217,15 @@ void gwi_job_wait_for(job *owner, load *target);
 void gwi_job_detach(job *owner);
 // Drops the references of a job that is detached.
 void gwi_job_end(loader *from, job *owner);
+
+// discard.c
+// Takes the bytes, to free now or in later steps.
+void gwi_discard(loader *from, gwi_contents *contents);
+// False if there was nothing to do.
+bool gwi_discard_step(loader *from);
+void gwi_discard_finish(loader *from);
+// pages.c: the memory stays allocated, and loses its contents.
+void gwi_discard_pages(void *pages, size_t size);
 
 // holds.c
 gw_status gwi_hold(gw_assets *scope, load *asset, hold_kind kind, gw_error *error);

@@ -99,10 +99,23 @@ static void run_read(loader *from, load *asset, uint64_t deadline)
     from->done_bytes += status == GW_PENDING ? 0 : asset->contents.size;
 }
 
+static void work(void *argument);
+
+// Called with the mutex held.
+static void add_worker(loader *from)
+{
+    size_t wanted = GWI_MIN(from->queued.count + from->running, from->desc.max_concurrent);
+    if (!from->stopping && from->worker_count < wanted &&
+        gwi_thread_start(&from->workers[from->worker_count], work, from, NULL) == GW_OK)
+        from->worker_count++;
+}
+
+// Starting a thread is slow, so each starts the next, and the game's thread pays for one.
 static void work(void *argument)
 {
     loader *from = argument;
     gwi_lock(&from->mutex);
+    add_worker(from);
     while (!from->stopping) {
         if (!from->queued.count || from->done_bytes >= READ_AHEAD_BYTES) {
             gwi_condition_wait(&from->has_work, &from->mutex, GWI_NEVER);
@@ -119,15 +132,15 @@ static void work(void *argument)
 // If no thread can be started, the updates do the reading.
 void gwi_reader_wake(loader *from)
 {
-    gwi_lock(&from->mutex);
-    size_t queued = from->queued.count, wanted = GWI_MIN(queued + from->running, from->desc.max_concurrent);
-    gwi_unlock(&from->mutex);
-    if (!queued || from->desc.threadless)
+    if (from->desc.threadless)
         return;
-    gwi_condition_wake_all(&from->has_work);
-    while (from->worker_count < wanted &&
-           gwi_thread_start(&from->workers[from->worker_count], work, from, NULL) == GW_OK)
-        from->worker_count++;
+    gwi_lock(&from->mutex);
+    bool has_work = from->queued.count;
+    if (has_work)
+        add_worker(from);
+    gwi_unlock(&from->mutex);
+    if (has_work)
+        gwi_condition_wake_all(&from->has_work);
 }
 
 static void take_done(loader *from, load *asset)

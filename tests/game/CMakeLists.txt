@@ -1,4 +1,5 @@
 gamewire_test(assets LINK gamewire::assets)
+gamewire_test(discard LINK gamewire::assets)
 gamewire_test(bridges LINK net_fixture gamewire::config_compiler gamewire::events gamewire::pool)
 gamewire_test(events LINK gamewire::events)
 gamewire_test(settings LINK gamewire::settings)
