@@ -44,6 +44,9 @@ static void play(const char *scene, uint32_t voices, uint32_t seconds)
         TIME(gw_audio_stop(audio, sound, 10));
         TIME(gw_audio_update(audio, FRAME_US));
         TIME(gw_audio_get_stats(audio));
+        TIME(gw_audio_get_bus(audio, GW_AUDIO_MUSIC));
+        TIME(CHECK(!gw_audio_check_output(audio, &failure)));
+        TIME(gw_clip_get_info(clip));
         CHECK(!gw_audio_render(audio, samples, 800)); // the audio thread's work
     }
     TIME(gw_audio_stop_bus(audio, GW_AUDIO_MASTER, 0));

@@ -96,7 +96,7 @@ void gw_clip_release(gw_clip *clip)
         gwi_release(&clip->allocator, clip, sizeof *clip + clip->size);
 }
 
-gw_clip_info gw_clip_get_info(const gw_clip *clip)
+void gw_clip_get_info_sized(size_t info_size, const gw_clip *clip, gw_clip_info *info)
 {
-    return clip ? clip->info : (gw_clip_info){0};
+    gwi_desc_copy(info, info_size, clip ? &clip->info : NULL, sizeof *info, NULL);
 }

@@ -190,10 +190,10 @@ gw_status gw_audio_render(gw_audio *audio, float *samples, size_t frames)
     return GW_OK;
 }
 
-gw_audio_stats gw_audio_get_stats(const gw_audio *audio)
+void gw_audio_get_stats_sized(size_t stats_size, const gw_audio *audio, gw_audio_stats *out)
 {
     gw_audio_stats stats = {.displaced = audio->displaced, .underruns = atomic_load(&audio->feeder.underruns)};
     for (size_t i = 0; i < audio->feeder.count; i++)
         *(i < MUSIC_VOICES ? &stats.music : &stats.effects) += audio->voices[i] != NULL;
-    return stats;
+    gwi_desc_copy(out, stats_size, &stats, sizeof stats, NULL);
 }

@@ -1,9 +1,10 @@
 // The buses and the listener. Only the game's thread writes them, so it reads them without the mutex.
 #include "game/audio/manager.h"
 
-gw_audio_bus_state gw_audio_get_bus(const gw_audio *audio, gw_audio_bus bus)
+void gw_audio_get_bus_sized(size_t state_size, const gw_audio *audio, gw_audio_bus bus, gw_audio_bus_state *state)
 {
-    return (unsigned)bus < BUS_COUNT ? audio->feeder.scene.buses[bus] : (gw_audio_bus_state){0};
+    const gw_audio_bus_state *ours = (unsigned)bus < BUS_COUNT ? &audio->feeder.scene.buses[bus] : NULL;
+    gwi_desc_copy(state, state_size, ours, sizeof *ours, NULL);
 }
 
 static gw_status set_bus(gw_audio *audio, gw_audio_bus bus, gw_audio_bus_state state)
@@ -43,19 +44,21 @@ static gw_audio_vector direction_of(gw_audio_vector given, gw_audio_vector if_ze
     return length == 0 ? if_zero : (gw_audio_vector){(float)(x / length), (float)(y / length), (float)(z / length)};
 }
 
-gw_status gw_audio_set_listener(gw_audio *audio, const gw_audio_listener *listener)
+gw_status gw_audio_set_listener_sized(size_t listener_size, gw_audio *audio, const gw_audio_listener *listener)
 {
-    if (!listener || !gwi_is_position(listener->position) || !gwi_is_position(listener->forward) ||
-        !gwi_is_position(listener->up))
+    gw_audio_listener given;
+    if (gwi_desc_copy(&given, sizeof given, listener, listener_size, NULL))
+        return GW_ERROR_UNSUPPORTED;
+    if (!listener || !gwi_is_position(given.position) || !gwi_is_position(given.forward) || !gwi_is_position(given.up))
         return GW_ERROR_ARGUMENT;
-    gw_audio_vector forward = direction_of(listener->forward, (gw_audio_vector){0, 0, -1});
-    gw_audio_vector up = direction_of(listener->up, (gw_audio_vector){0, 1, 0});
+    gw_audio_vector forward = direction_of(given.forward, (gw_audio_vector){0, 0, -1});
+    gw_audio_vector up = direction_of(given.up, (gw_audio_vector){0, 1, 0});
     // OpenAL wants the two at a right angle, but a camera that looks down usually passes the world's up.
     float lean = forward.x * up.x + forward.y * up.y + forward.z * up.z;
     if (fabsf(lean) > 0.999999f)
         return GW_ERROR_ARGUMENT;
     up = direction_of((gw_audio_vector){up.x - lean * forward.x, up.y - lean * forward.y, up.z - lean * forward.z}, up);
-    audio->listener = (gw_audio_listener){listener->position, forward, up};
+    audio->listener = (gw_audio_listener){given.position, forward, up};
     audio->listener_moved = true;
     // A sound that follows the player must move in the same instant, so then the update tells of both.
     for (size_t i = 0; i < audio->feeder.count; i++)

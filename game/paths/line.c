@@ -35,7 +35,7 @@ static bool line_is_passable(const gw_grid *grid, gw_point from, gw_point to, fl
     // `lead` is positive if the line leaves the cell by its side, and 0 if by its corner.
     for (int32_t lead = across - down; at.x != end.x || at.y != end.y;) {
         if (!is_passable(cell, dearest) || (lead == 0 && !is_passable(cell + grid->offsets[sideways], dearest)) ||
-            !clears_corners(cell, at, end, GWI_MIN(radius, 0.5)))
+            (cell->around != (STRAIGHTS | DIAGONALS) && !clears_corners(cell, at, end, GWI_MIN(radius, 0.5))))
             return false;
         unsigned direction = lead > 0 ? sideways : upright;
         cell += grid->offsets[direction];

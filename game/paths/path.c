@@ -1,6 +1,8 @@
 // Reading a path, which a search holds as hops from its end back to its start.
 #include "game/paths/search.h"
 
+#include "base/error.h"
+
 typedef struct path_hop {
     int32_t from;
     unsigned direction;
@@ -41,13 +43,12 @@ size_t gwi_path_count(const gw_search *search)
     return count;
 }
 
-gw_path_result gw_search_result(const gw_search *search)
+void gw_search_result_sized(size_t result_size, const gw_search *search, gw_path_result *result)
 {
-    if (search->phase != PHASE_FOUND)
-        return (gw_path_result){0};
     uint64_t whole = search->cost / STRAIGHT, part = search->cost % STRAIGHT;
-    return (gw_path_result){(double)whole + (double)part / (double)STRAIGHT, search->count, search->target,
+    gw_path_result found = {(double)whole + (double)part / (double)STRAIGHT, search->count, search->target,
                             !search->disturbed};
+    gwi_desc_copy(result, result_size, search->phase == PHASE_FOUND ? &found : NULL, sizeof found, NULL);
 }
 
 size_t gw_search_path(const gw_search *search, gw_point *path, size_t capacity)

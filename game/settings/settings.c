@@ -144,7 +144,8 @@ static gw_status read_file(gw_settings *settings, gw_error *error)
     return status;
 }
 
-gw_settings *gw_settings_open_sized(size_t desc_size, const gw_settings_desc *desc, gw_error *error)
+gw_settings *gw_settings_open_sized(size_t desc_size, size_t setting_size, const gw_settings_desc *desc,
+                                    gw_error *error)
 {
     gw_settings_desc asked;
     if (gwi_desc_copy(&asked, sizeof asked, desc, desc_size, error))
@@ -160,8 +161,12 @@ gw_settings *gw_settings_open_sized(size_t desc_size, const gw_settings_desc *de
     settings->count = asked.count;
     settings->path = gwi_disk_absolute(&asked.allocator, asked.path);
     gw_status status = settings->path ? GW_OK : GWI_FAIL_MEMORY(error);
-    for (size_t i = 0; i < asked.count && status == GW_OK; i++)
-        status = declare(settings, &settings->list[i], &asked.settings[i], error);
+    for (size_t i = 0; i < asked.count && status == GW_OK; i++) {
+        gw_setting declared;
+        status = gwi_desc_copy(&declared, sizeof declared, (const char *)asked.settings + i * setting_size,
+                               setting_size, error);
+        status = status ? status : declare(settings, &settings->list[i], &declared, error);
+    }
     if (status == GW_OK && read_file(settings, error) == GW_OK)
         return settings;
     gw_settings_close(settings);

@@ -30,7 +30,8 @@ typedef struct gw_event {
 } gw_event;
 
 /** GW_PAYLOAD(type, pointer) is the `payload`, `size` and `type` arguments of an emit or a post. The compiler checks
- *  that `pointer` is a `type *`. It may be the address of a compound literal. */
+ *  that `pointer` is a `type *`. It may be the address of a compound literal. Types are compared by name, so
+ *  spell each one way. */
 #define GW_PAYLOAD(type, ...) (1 ? (__VA_ARGS__) : (const type *)0), sizeof(type), #type
 #define GW_NO_PAYLOAD NULL, 0, NULL
 /** The `size` and `type` of a gw_listener_desc. */
@@ -69,7 +70,8 @@ GW_API gw_listener gw_events_on_sized(size_t desc_size, gw_events *events, const
 
 /** GW_ERROR_STALE if the subscription has ended already. */
 GW_API gw_status gw_events_off(gw_events *events, gw_listener handle);
-/** These return how many they removed. */
+/** These return how many they removed. An owner's or a source's listeners are freed at once. Those of an event are
+ *  freed a few at a time, by later subscriptions and dispatches, unless that event is being emitted. */
 GW_API size_t gw_events_off_owner(gw_events *events, const void *owner);
 GW_API size_t gw_events_off_event(gw_events *events, gw_event_id id);
 /** Call it when an object is released: a pool will give its address to another. */
@@ -81,7 +83,8 @@ GW_API size_t gw_events_off_source(gw_events *events, const void *source);
 GW_API gw_status gw_events_emit(gw_events *events, gw_event_id id, const void *source, const void *payload, size_t size,
                                 const char *type);
 /** Copies the payload's bytes for the next gw_events_dispatch. Any thread may call this. `type` must last until
- *  then. GW_ERROR_FULL at the limit. */
+ *  then. GW_ERROR_FULL at the limit. In C++ the payload must be trivially copyable. Once the queue has grown, only a
+ *  payload of about 64 KiB or more allocates. */
 GW_API gw_status gw_events_post(gw_events *events, gw_event_id id, const void *source, const void *payload, size_t size,
                                 const char *type);
 /** Emits, in order, what was posted before this call. It stops after `budget_us` (or GW_FOREVER) and then returns

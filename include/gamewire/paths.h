@@ -16,7 +16,8 @@ typedef struct gw_point {
     int32_t x, y;
 } gw_point;
 
-/** A move costs what the cell that it enters costs, times the square root of 2 if it is diagonal. */
+/** A move costs what the cell that it enters costs, times the square root of 2 if it is diagonal. Costs add up as
+ * 64-bit integers, which cannot overflow, with an error under 1 part in 10^17. */
 typedef enum gw_moves {
     GW_MOVES_EIGHT,       /**< A diagonal needs both cells beside it open. */
     GW_MOVES_FOUR,        /**< No diagonals */
@@ -49,10 +50,12 @@ GW_API gw_status gw_grid_set(gw_grid *grid, gw_point cell, uint8_t cost);
  *  blocked ones. That is in cells, and is clamped to 0..0.5. */
 GW_API bool gw_grid_line_is_clear(const gw_grid *grid, gw_point from, gw_point to, float radius);
 /** Turns a path from gw_search_path, or a part of one, into waypoints, in place, and returns how many there are. A line
- *  replaces cells only if it is clear, and touches no cell that costs more than the cheapest of them. */
+ *  replaces cells only if it is clear, and touches no cell that costs more than the cheapest of them. The result may
+ *  not be the shortest way at any angle. A single move that cuts a corner stays, though it is no clear line. */
 GW_API size_t gw_grid_straighten(const gw_grid *grid, gw_point *path, size_t count, float radius);
 
-/** The working memory for one query at a time, about 20 bytes a cell: keep it and use it again. NULL on failure. */
+/** The working memory for one query at a time, 19 bytes a cell and 64 KiB: keep it and use it again. NULL on failure.
+ */
 GW_API gw_search *gw_search_create(const gw_grid *grid, gw_error *error);
 /** Takes NULL. */
 GW_API void gw_search_destroy(gw_search *search);
@@ -62,7 +65,9 @@ GW_API void gw_search_reset(gw_search *search);
 
 typedef struct gw_path_desc {
     gw_point start, goal;
-    bool nearest; /**< If the goal is blocked or cut off, go to the reachable cell that is closest to it. */
+    /** If the goal is blocked or cut off, go to the reachable cell that is closest to it in a straight line. Of two,
+     * the one nearer the start wins. */
+    bool nearest;
 } gw_path_desc;
 
 /** gw_search_find(gw_search *search, const gw_path_desc *desc, gw_error *error) answers a query at once.
@@ -75,7 +80,12 @@ GW_API gw_status gw_search_find_sized(size_t desc_size, gw_search *search, const
 #define gw_search_begin(...) gw_search_begin_sized(sizeof(gw_path_desc), __VA_ARGS__)
 GW_API gw_status gw_search_begin_sized(size_t desc_size, gw_search *search, const gw_path_desc *desc, gw_error *error);
 /** Works for about `budget_us`, which may be GW_FOREVER. Returns GW_PENDING, and in the end what gw_search_find would.
- *  GW_ERROR_STATE if no query was begun. */
+ *  GW_ERROR_STATE if no query was begun. Later steps repeat the answer, so begin again after a change.
+ *
+ *  The first two steps that find changed cells start the query again. After that it goes on, and three things are
+ *  done beyond the budget. Its last step checks the whole path, and starts again if that has been cut. The third time,
+ *  it finishes in that step. And a step that follows over 1,024 newly opened cells makes one pass over the grid, 64
+ *  cells at a time. */
 GW_API gw_status gw_search_step(gw_search *search, uint32_t budget_us, gw_error *error);
 /** The same with a budget that is alike on every machine, for lockstep games. A unit of `work` is about
  *  one visit to a cell. */
@@ -90,7 +100,13 @@ typedef struct gw_path_result {
 
 /* These describe the path that was found, until the next query begins. Without one they return zeros. */
 
-GW_API gw_path_result gw_search_result(const gw_search *search);
+GW_API void gw_search_result_sized(size_t result_size, const gw_search *search, gw_path_result *result);
+static inline gw_path_result gw_search_result(const gw_search *search)
+{
+    gw_path_result result;
+    gw_search_result_sized(sizeof result, search, &result);
+    return result;
+}
 /** Writes the path's cells from its start, up to `capacity` of them, and returns how many it wrote. */
 GW_API size_t gw_search_path(const gw_search *search, gw_point *path, size_t capacity);
 

@@ -29,7 +29,9 @@ typedef struct gw_setting {
 } gw_setting;
 
 typedef struct gw_settings_desc {
-    const char *path;           /**< Required. The file need not exist, but its folder must. */
+    /** Required. The file need not exist, but its folder must. It may have 16 MiB. Of two lines for one name the last
+     *  holds. A comment starts with # or ; and may follow any value but bare text. */
+    const char *path;
     const gw_setting *settings; /**< copied */
     size_t count;
     gw_allocator allocator; /**< 0: malloc and free */
@@ -37,14 +39,16 @@ typedef struct gw_settings_desc {
 
 /** gw_settings_open(const gw_settings_desc *desc, gw_error *error) returns NULL if the declarations are wrong, or if
  *  the file is there but cannot be read. Bad contents do not stop a game: see gw_settings_check. */
-#define gw_settings_open(...) gw_settings_open_sized(sizeof(gw_settings_desc), __VA_ARGS__)
-GW_API gw_settings *gw_settings_open_sized(size_t desc_size, const gw_settings_desc *desc, gw_error *error);
+#define gw_settings_open(...) gw_settings_open_sized(sizeof(gw_settings_desc), sizeof(gw_setting), __VA_ARGS__)
+GW_API gw_settings *gw_settings_open_sized(size_t desc_size, size_t setting_size, const gw_settings_desc *desc,
+                                           gw_error *error);
 /** Does not save. Takes NULL. */
 GW_API void gw_settings_close(gw_settings *settings);
 
 /** The first thing in the file that was not understood, if any. A setting with a bad value has its default. */
 GW_API gw_status gw_settings_check(const gw_settings *settings, gw_error *error);
-/** Replaces the file in one step, so a crash leaves the old one or the new. Comments and unknown lines are kept.
+/** Replaces the file in one step, so a crash leaves the old one or the new, and perhaps a .tmp file. Comments, bad
+ *  lines and unknown names are kept. A file that is not text is copied to NAME.unreadable first.
  *  It waits for the disk: call it when a menu closes, not in every frame. */
 GW_API gw_status gw_settings_save(gw_settings *settings, gw_error *error);
 

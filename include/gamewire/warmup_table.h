@@ -59,7 +59,8 @@ static inline gw_status gwi_manifest_refuse(const gw_table *table, const char *n
 
 /** gw_warmup_add for each row of a table with the columns `name`, `count` and perhaps `category`. Call it for the
  *  global manifest and for the scene's. The table may be closed afterwards. After an error, the rows before the bad
- *  one have been added. */
+ *  one have been added. `name` must be the table's key, as it is when it comes first. The tools write a ' before a name
+ *  that a spreadsheet would run as a formula, and this drops it. */
 static inline gw_status gw_warmup_add_table(gw_warmup *warmup, const gw_table *table, gw_error *error)
 {
     if (gw_table_column(table, "name") < 0 || gw_table_column(table, "count") < 0)

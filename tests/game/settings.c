@@ -203,6 +203,24 @@ TEST(a_save_keeps_a_link_and_the_files_permissions)
 }
 #endif
 
+TEST(declarations_from_a_newer_header_are_read_by_their_size)
+{
+    struct {
+        gw_setting known;
+        double later;
+    } newer[2] = {{{"width", GW_SETTING_INT, .integer = 640}}, {{"height", GW_SETTING_INT, .integer = 480}}};
+    gw_settings_desc desc = {"sized.ini", &newer[0].known, 2};
+    gw_settings *settings = gw_settings_open_sized(sizeof desc, sizeof *newer, &desc, NULL);
+    int64_t height = 0;
+    assert_ok(gw_settings_get_int(settings, "height", &height));
+    assert_int_equal(height, 480);
+    gw_settings_close(settings);
+    gw_error error;
+    newer[1].later = 1;
+    assert_null(gw_settings_open_sized(sizeof desc, sizeof *newer, &desc, &error));
+    assert_status(error.status, GW_ERROR_UNSUPPORTED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +239,7 @@ int main(void)
 #ifndef _WIN32
         cmocka_unit_test(a_save_keeps_a_link_and_the_files_permissions),
 #endif
+        cmocka_unit_test(declarations_from_a_newer_header_are_read_by_their_size),
     };
     return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
