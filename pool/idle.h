@@ -8,7 +8,7 @@
 // Room for one more object, so that its release cannot fail.
 bool gwi_stack_make_room(gw_pool *pool);
 void gwi_stack_push(gw_pool *pool, void *object, uint8_t *phase);
-void *gwi_stack_pop(gw_pool *pool);
+gwi_pool_entry gwi_stack_pop(gw_pool *pool);
 // Takes off the objects that were destroyed, and frees the room that no object needs.
 void gwi_stack_sweep(gw_pool *pool);
 // For when slabs have been freed, since a release trusts the entry at the top.
@@ -61,14 +61,15 @@ GWI_INLINE void unlink_idle(gw_pool *pool, uint32_t slot)
 // Takes the next object to hand out. There must be one that is not resting.
 GWI_INLINE pool_place pop_idle(gw_pool *pool)
 {
-    pool_place place = {0};
     if (!pool->keeps_order) {
-        find_object(pool, gwi_stack_pop(pool), &place);
-        return place;
+        gwi_pool_entry taken = gwi_stack_pop(pool);
+        pool_place found = {0};
+        find_object(pool, taken.object, &found);
+        return (pool_place){taken.object, taken.phase, found.slot};
     }
-    place = place_of(pool, pool->desc.reuse_oldest ? pool->idle.oldest
-                           : pool->resting         ? notes_of(pool, pool->first_resting)->older
-                                                   : pool->idle.newest);
+    pool_place place = place_of(pool, pool->desc.reuse_oldest ? pool->idle.oldest
+                                      : pool->resting         ? notes_of(pool, pool->first_resting)->older
+                                                              : pool->idle.newest);
     unlink_idle(pool, place.slot);
     return place;
 }

@@ -74,13 +74,13 @@ void gwi_stack_push(gw_pool *pool, void *object, uint8_t *phase)
     gwi_pool_push(&pool->head, pool->head.top, object, phase);
 }
 
-void *gwi_stack_pop(gw_pool *pool)
+gwi_pool_entry gwi_stack_pop(gw_pool *pool)
 {
     if (pool->head.top == pool->bottom) {
         pool->idle_elsewhere -= pool->segment->below->capacity;
         enter_segment(pool, pool->segment->below, pool->segment->below->capacity);
     }
-    return (--pool->head.top)->object;
+    return *--pool->head.top;
 }
 
 // Frees segments from the highest down, while the rest have room for `count` objects.

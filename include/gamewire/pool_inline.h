@@ -125,12 +125,13 @@ static inline gw_status gwi_pool_release_inline(gw_pool *pool, void *object)
     if ((uintptr_t)top < head->only_ceiling) {
         if (!gwi_pool_find_phase(head, head->only_objects, address - head->only_objects, &phase))
             return gw_pool_release(pool, object);
-    } else if (GWI_POOL_RARELY((uintptr_t)top >= head->ceiling)) {
-        return gw_pool_release(pool, object);
-    } else if (top->object == object) {
-        phase = top->phase;
-    } else if (!gwi_pool_look_up(head, address, &phase)) {
-        return gw_pool_release(pool, object);
+    } else {
+        if (GWI_POOL_RARELY((uintptr_t)top >= head->ceiling))
+            return gw_pool_release(pool, object);
+        if (top->object == object)
+            phase = top->phase;
+        else if (!gwi_pool_look_up(head, address, &phase))
+            return gw_pool_release(pool, object);
     }
     if (GWI_POOL_RARELY(!(*phase & GWI_POOL_LIVE)))
         return gw_pool_release(pool, object);

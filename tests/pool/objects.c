@@ -371,7 +371,7 @@ TEST(objects_are_found_in_scattered_slabs_while_those_come_and_go)
 {
     static scatterer heap;
     static void *objects[300 * 256];
-    heap.arena = malloc(sizeof heap.taken * PIECE_BYTES);
+    heap.arena = malloc(GWI_COUNT(heap.taken) * PIECE_BYTES);
     gw_pool *pool = gw_pool_create(
         &(gw_pool_desc){.object_size = 48, .allocator = {allocate_scattered, release_scattered, &heap}}, NULL);
     for (size_t count = 256; count <= GWI_COUNT(objects); count += 23 * 256) {
