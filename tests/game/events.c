@@ -255,6 +255,22 @@ TEST(thousands_of_listeners_of_one_event_keep_their_order_as_they_come_and_go)
     assert_int_equal(heap.live_bytes, 0);
 }
 
+TEST(a_source_that_had_thousands_of_listeners_leaves_nothing_behind)
+{
+    static gw_listener listeners[2000];
+    test_heap heap = {0};
+    bus = gw_events_create(&(gw_events_desc){.allocator = test_allocator(&heap)}, NULL);
+    for (size_t round = 0, warm_bytes = 0; round < 3; round++) {
+        for (size_t i = 0; i < GWI_COUNT(listeners); i++)
+            listeners[i] = on((gw_listener_desc){.source = &crowd[round]}, "a");
+        for (size_t i = 0; i < GWI_COUNT(listeners); i++)
+            assert_ok(gw_events_off(bus, listeners[i]));
+        assert_true(!round || heap.live_bytes == warm_bytes);
+        warm_bytes = heap.live_bytes;
+    }
+    gw_events_destroy(bus);
+}
+
 TEST(an_event_with_thousands_of_listeners_ends_at_once_and_its_memory_is_used_again)
 {
     test_heap heap = {0};
@@ -318,6 +334,7 @@ int main(void)
         cmocka_unit_test(posts_from_several_threads_arrive_in_each_threads_order_under_a_budget),
         cmocka_unit_test(each_allocation_may_fail_and_churn_leaves_nothing_behind),
         cmocka_unit_test(thousands_of_listeners_of_one_event_keep_their_order_as_they_come_and_go),
+        cmocka_unit_test(a_source_that_had_thousands_of_listeners_leaves_nothing_behind),
         cmocka_unit_test(an_event_with_thousands_of_listeners_ends_at_once_and_its_memory_is_used_again),
         cmocka_unit_test(a_burst_of_posts_of_any_size_arrives_whole_and_its_memory_goes_afterwards),
     };

@@ -398,6 +398,25 @@ TEST(objects_are_found_in_scattered_slabs_while_those_come_and_go)
     free(heap.arena);
 }
 
+TEST(the_inline_path_finds_nearly_every_object_in_scattered_slabs)
+{
+    static scatterer heap;
+    static void *objects[30 * 256];
+    heap.arena = malloc(GWI_COUNT(heap.taken) * PIECE_BYTES);
+    size_t missed = 0, rounds = 10;
+    for (size_t round = 0; round < rounds; round++) {
+        gw_pool *pool = gw_pool_create(
+            &(gw_pool_desc){.object_size = 48, .allocator = {allocate_scattered, release_scattered, &heap}}, NULL);
+        for (size_t i = 0; i < GWI_COUNT(objects); i++)
+            objects[i] = gw_pool_acquire(pool);
+        for (size_t i = 0; i < GWI_COUNT(objects); i++)
+            missed += !gwi_pool_look_up((const gwi_pool_head *)pool, (uintptr_t)objects[i], &(uint8_t *){NULL});
+        gw_pool_destroy(pool);
+    }
+    assert_in_range(missed, 0, rounds * GWI_COUNT(objects) / 30);
+    free(heap.arena);
+}
+
 TEST(stats_fit_a_caller_built_with_an_older_or_newer_header)
 {
     gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8, .initial_count = 3}, NULL);
@@ -434,6 +453,7 @@ int main(void)
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(a_create_that_keeps_failing_takes_no_more_memory),
         cmocka_unit_test(objects_are_found_in_scattered_slabs_while_those_come_and_go),
+        cmocka_unit_test(the_inline_path_finds_nearly_every_object_in_scattered_slabs),
         cmocka_unit_test(stats_fit_a_caller_built_with_an_older_or_newer_header),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
