@@ -52,8 +52,8 @@ static inline gw_clip_info gw_clip_get_info(const gw_clip *clip)
 /* ---- The manager ---- */
 
 /** Its thread acts on the game's calls every 5 ms, and keeps half a second of each clip queued. It has an OpenAL
- * context of its own, current only on that thread and only while it works, so managers and a context of the game's can
- * share a process. OpenAL and libsndfile use malloc, and may report a missing device on standard error. */
+ *  context of its own, current only on that thread and only while it works, so managers and a context of the game's can
+ *  share a process. OpenAL and libsndfile use malloc, and may report a missing device on standard error. */
 typedef struct gw_audio gw_audio;
 
 typedef enum gw_audio_output {
@@ -89,12 +89,12 @@ GW_API void gw_audio_update(gw_audio *audio, uint32_t elapsed_us);
 
 /** GW_OK while there is an output. Otherwise, why the manager is silent. */
 GW_API gw_status gw_audio_check_output(const gw_audio *audio, gw_error *error);
-/** The devices' names, each ended by a NUL and the last by two. They last until the next call of this or of a reopen.
- */
+/** The devices' names, each ended by a NUL and the last by two. They last until the next call of this or of a
+ *  reopen. */
 GW_API const char *gw_audio_devices(void);
 /** Moves to `device` (NULL: the default), where the sounds go on from the point they have reached. It blocks while the
  *  device opens. An unknown name changes nothing, and another failure leaves the manager silent. GW_ERROR_STATE unless
- * the output is GW_AUDIO_DEVICE. */
+ *  the output is GW_AUDIO_DEVICE. */
 GW_API gw_status gw_audio_reopen(gw_audio *audio, const char *device, gw_error *error);
 /** Mixes the next `frames` pairs of left and right samples. This does the audio thread's work, decoding included, and
  *  any one thread at a time may call it. GW_ERROR_STATE, and silence, unless a loopback output is open. Sounds
@@ -121,8 +121,8 @@ typedef struct gw_audio_bus_state {
 GW_API gw_status gw_audio_set_volume(gw_audio *audio, gw_audio_bus bus, float volume);
 /** Muted sounds run on, and the volume is remembered. */
 GW_API gw_status gw_audio_set_muted(gw_audio *audio, gw_audio_bus bus, bool muted);
-/** Freezes the bus's sounds, with their fades and delays. New ones wait too, and one that is fading out ends at once.
- */
+/** Freezes the bus's sounds, with their fades and delays. New ones wait too, and one that is fading out ends at
+ *  once. */
 GW_API gw_status gw_audio_set_paused(gw_audio *audio, gw_audio_bus bus, bool paused);
 GW_API void gw_audio_get_bus_sized(size_t state_size, const gw_audio *audio, gw_audio_bus bus,
                                    gw_audio_bus_state *state);
@@ -178,7 +178,7 @@ typedef struct gw_sound_desc {
     uint32_t fade_ms;  /**< Fades it in. */
 
     /** For a sound with no position, clamped to -1 (left) .. 1 (right). At 0 a stereo clip keeps its sides. Otherwise
-     * it is one point, as a mono clip is, which in the middle has 0.6 of its amplitude on each side. */
+     *  it is one point, as a mono clip is, which in the middle has 0.6 of its amplitude on each side. */
     float pan;
     bool positional; /**< It comes from `position`, as one point even if the clip is stereo. Any position but the origin
                         implies it. */
@@ -186,9 +186,9 @@ typedef struct gw_sound_desc {
     float near_distance, far_distance; /**< 0: the manager's */
 
     /** Makes the sound positional, and follows `object`. It is called now and in each update, and must not call the
-     *  manager. Once it returns false it is not called again: the sound ends where it is, and a loop fades out in
-     *  100 ms. If that is so at the play, the sound is at `position` with `positional`, and otherwise silent. A
-     * position that is not a number is skipped. */
+     *  manager. Once it returns false it is not called again: the sound ends where it is, and a loop fades out in 100
+     *  ms. If that is so at the play, the sound is at `position` with `positional`, and otherwise silent. A position
+     *  that is not a number is skipped. */
     bool (*locate)(gw_handle object, gw_audio_vector *position, void *user);
     gw_handle object;
     void *locate_user; /**< It must last until the sound has ended, a fade-out included. */

@@ -34,7 +34,7 @@ GW_API void *gw_buffer_acquire(gw_buffer_pool *pool, size_t size);
 /** How many bytes the buffer really has: `size` rounded up by less than half. */
 GW_API size_t gw_buffer_capacity(const void *buffer);
 /** Gives a buffer back to its pool, once. A second release is ignored while the buffer is idle; after it has been
- * reused or trimmed, that is undefined, as with free. Takes NULL. */
+ *  reused or trimmed, that is undefined, as with free. Takes NULL. */
 GW_API void gw_buffer_release(void *buffer);
 
 /** Frees the buffers that have been idle ever since the trim before, so call it at a steady pace.

@@ -17,7 +17,7 @@ typedef struct gw_point {
 } gw_point;
 
 /** A move costs what the cell that it enters costs, times the square root of 2 if it is diagonal. Costs add up as
- * 64-bit integers, which cannot overflow, with an error under 1 part in 10^17. */
+ *  64-bit integers, which cannot overflow, with an error under 1 part in 10^17. */
 typedef enum gw_moves {
     GW_MOVES_EIGHT,       /**< A diagonal needs both cells beside it open. */
     GW_MOVES_FOUR,        /**< No diagonals */
@@ -54,8 +54,8 @@ GW_API bool gw_grid_line_is_clear(const gw_grid *grid, gw_point from, gw_point t
  *  not be the shortest way at any angle. A single move that cuts a corner stays, though it is no clear line. */
 GW_API size_t gw_grid_straighten(const gw_grid *grid, gw_point *path, size_t count, float radius);
 
-/** The working memory for one query at a time, 19 bytes a cell and 64 KiB: keep it and use it again. NULL on failure.
- */
+/** The working memory for one query at a time, 19 bytes a cell and 64 KiB: keep it and use it again. NULL on
+ *  failure. */
 GW_API gw_search *gw_search_create(const gw_grid *grid, gw_error *error);
 /** Takes NULL. */
 GW_API void gw_search_destroy(gw_search *search);
@@ -66,7 +66,7 @@ GW_API void gw_search_reset(gw_search *search);
 typedef struct gw_path_desc {
     gw_point start, goal;
     /** If the goal is blocked or cut off, go to the reachable cell that is closest to it in a straight line. Of two,
-     * the one nearer the start wins. */
+     *  the one nearer the start wins. */
     bool nearest;
 } gw_path_desc;
 

@@ -15,9 +15,9 @@ extern "C" {
  *
  *  They lie in slabs of up to 256 objects or 64 KiB. A plain pool takes its `initial_count` as one block instead, which
  *  is freed only whole, and has 21 bytes of bookkeeping for each object. One with `max_idle`, `recycle_oldest`, an
- * order of reuse, rest, expiry or unloading has 37, and its acquire and release are not inline. Nor are those of a pool
- * that has used gw_pool_release_after, or of any pool if the program defines GAMEWIRE_NO_INLINE. An installed shared
- *  library's packages define that, so that a program runs with later versions.
+ *  order of reuse, rest, expiry or unloading has 37, and its acquire and release are not inline. Nor are those of a
+ *  pool that has used gw_pool_release_after, or of any pool if the program defines GAMEWIRE_NO_INLINE. An installed
+ *  shared library's packages define that, so that a program runs with later versions.
  *
  *  AddressSanitizer reports a use of an idle object. On Linux only the game need be built with it. */
 typedef struct gw_pool gw_pool;
@@ -206,8 +206,8 @@ GW_API void gw_warmup_destroy(gw_warmup *warmup);
 GW_API gw_status gw_warmup_add(gw_warmup *warmup, const char *name, size_t count, const char *category,
                                gw_error *error);
 /** Does one frame's share, and at least one object. GW_PENDING while there is more, and GW_OK when every pool is warm.
- *  After an error the next step goes on without the pool that failed. A pool with a source waits for gw_assets_update.
- */
+ *  After an error the next step goes on without the pool that failed. A pool with a source waits for
+ *  gw_assets_update. */
 GW_API gw_status gw_warmup_step(gw_warmup *warmup, gw_error *error);
 GW_API void gw_warmup_get_progress_sized(size_t progress_size, const gw_warmup *warmup, gw_warmup_progress *progress);
 static inline gw_warmup_progress gw_warmup_get_progress(const gw_warmup *warmup)
