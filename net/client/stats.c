@@ -1,5 +1,8 @@
 #include "net/client/client.h"
 
+_Static_assert(sizeof(gw_pool_stats) == 5 * sizeof(size_t),
+               "gw_client_stats needs a struct of these five in its place");
+
 void gw_client_get_stats_sized(size_t stats_size, gw_client *client, gw_client_stats *out)
 {
     const gwi_mailbox *mailbox = gwi_client_lock(client);
