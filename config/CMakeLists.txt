@@ -1,4 +1,4 @@
-gamewire_library(config bind.c cells.c describe.c live.c load.c nodes.c open.c query.c renumber.c)
+gamewire_library(config bind.c cells.c describe.c live.c load.c nodes.c open.c query.c renumber.c trees.c)
 target_link_libraries(gamewire_config PUBLIC gamewire::base PRIVATE gamewire::base_internal)
 gamewire_pkgconfig(-lgamewire-config)
 

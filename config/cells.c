@@ -20,7 +20,7 @@ GWI_INLINE gw_status read_cell(const gw_table *table, const gw_row *row, int col
     gw_status status = check_cell(table, row, column);
     if (status != GW_OK)
         return status;
-    const gwi_cell_place *place = &table->head.places[column];
+    const gwi_cell_place *place = gwi_place_in(table, column);
     if (!(types >> place->type & 1))
         return GW_ERROR_TYPE;
     if (gwi_is_null(place, row))
@@ -128,7 +128,7 @@ gw_status gwi_follow(const gw_table *table, int column, const gw_value *key, con
     uint32_t number = table->columns[column].file.target;
     if (number == 0 || table->head.inner[column])
         return GW_ERROR_TYPE;
-    const gw_table *other = &table->config->tables[number - 1];
+    const gw_table *other = table->config->tables[number - 1];
     const gw_row *row = gwi_is_whole(key->type) ? gwi_table_find(other, key->integer) : NULL;
     gw_status status = row ? GW_OK : gw_table_select_one(other, GW_KEY_INDEX, key, 1, &row);
     if (status == GW_OK)
@@ -151,7 +151,7 @@ gw_status gw_table_list(const gw_table *table, const gw_row *row, int column, gw
     const gwi_file_column *file = &table->columns[column].file;
     if (!file->is_list || gwi_is_nested(file->type))
         return GW_ERROR_TYPE;
-    if (gwi_is_null(&table->head.places[column], row))
+    if (gwi_is_null(gwi_place_in(table, column), row))
         return GW_ERROR_NULL;
     gwi_span lists = table->config->header.sections[GWI_LISTS];
     uint32_t offset = gwi_load_uint32(row, file->offset), count = gwi_load_uint32(row, file->offset + 4);
@@ -190,7 +190,5 @@ gw_status gw_table_rows(const gw_table *table, const gw_row *row, int column, gw
     if (!table->head.inner[column])
         return GW_ERROR_TYPE;
     *rows = gwi_inner_rows(table, row, column);
-    if (rows->count != gwi_load_uint32(row, table->head.places[column].offset + 4))
-        return GW_ERROR_CORRUPT;
-    return gwi_is_null(&table->head.places[column], row) ? GW_ERROR_NULL : GW_OK;
+    return gwi_is_null(gwi_place_in(table, column), row) ? GW_ERROR_NULL : GW_OK;
 }

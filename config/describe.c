@@ -19,9 +19,9 @@ const gw_table *gw_config_table_at(const gw_config *config, int position)
 gw_table *gwi_config_table(const gw_config *config, const char *name)
 {
     for (int low = 0, high = (int)config->table_count; low < high;) {
-        int middle = low + (high - low) / 2, order = gwi_compare_names(config->tables[middle].name, name);
+        int middle = low + (high - low) / 2, order = gwi_compare_names(config->tables[middle]->name, name);
         if (order == 0)
-            return &config->tables[middle];
+            return config->tables[middle];
         if (order < 0)
             low = middle + 1;
         else
@@ -76,7 +76,7 @@ gw_status gw_table_column_info(const gw_table *table, int column, gw_column_info
         .type = file->type,
         .is_list = file->is_list,
         .nullable = file->nullable,
-        .target = file->target ? &table->config->tables[file->target - 1] : NULL,
+        .target = file->target ? table->config->tables[file->target - 1] : NULL,
         .enum_name = table->config->names + file->enum_name,
         .label_count = file->label_count,
         .offset = file->offset,

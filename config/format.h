@@ -13,10 +13,11 @@
 #define GWI_FILE_MAGIC "\x89GWT\r\n\x1a\n"
 
 enum {
-    GWI_FILE_VERSION = 2, // which adds nested values, so one reader serves both
+    GWI_FILE_VERSION = 2, // which only adds nested values and indexes without pilots, so one reader serves both
     GWI_CHECKSUM_START = 16,
     GWI_FILE_ALIGNMENT = 8,
     GWI_MAX_FILE_BYTES = INT32_MAX,
+    GWI_MAX_SPACING = 1 << GWI_SPACING_BITS,
     GWI_MAX_DEPTH = 64, // of nested values
 };
 
@@ -84,8 +85,8 @@ typedef struct gwi_file_label {
 
 // The data of one index.
 typedef struct gwi_file_lookup {
-    uint64_t seed;
-    gwi_span pilots;
+    uint64_t seed;   // or the spacing
+    gwi_span pilots; // if it is empty, the slots start with a u64: the page mask, or the first key if no slot follows
     gwi_span slots;  // the number of a group, or of a row if there are no groups
     gwi_span order;  // row numbers by key; empty if the rows are in that order
     gwi_span groups; // where each key starts in the order, and the end; empty if no key repeats
@@ -155,6 +156,8 @@ GWI_INLINE uint64_t gwi_hash_bytes(uint64_t seed, const void *bytes, size_t size
         hash = gwi_mix(hash ^ gwi_load_uint64(bytes, done));
     if (size >= 8)
         tail = gwi_load_uint64(bytes, size - 8) >> 8 * (done + 8 - size);
+    else if (size >= 4)
+        tail = gwi_load_uint32(bytes, 0) | (uint64_t)gwi_load_uint32(bytes, size - 4) << 8 * (size - 4);
     else
         for (size_t i = 0; i < size; i++)
             tail |= (uint64_t)gwi_load_uint8(bytes, i) << 8 * i;
@@ -187,6 +190,14 @@ GWI_INLINE uint64_t gwi_hash_key(uint64_t seed, const gw_value *key, size_t coun
             hash += key[i].type == GW_TYPE_NULL ? seed : (uint64_t)key[i].integer;
     }
     return hash;
+}
+
+// The number of the row or the group that has the key with this word, if any has.
+GWI_INLINE uint32_t gwi_hash_find(const gwi_hash *hash, uint64_t word)
+{
+    if (hash->pilots)
+        return gwi_pilot_find(hash, word);
+    return hash->slot_count ? gwi_page_find(hash, word) : (uint32_t)(word - hash->first_id) / (uint32_t)hash->seed;
 }
 
 // How much of a file its outline takes.

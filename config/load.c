@@ -51,10 +51,10 @@ static bool claim_inner_table(loader *load, const gw_table *owner, uint32_t numb
     gw_config *config = load->config;
     if (!load->next_inner)
         config->table_count = load->next_inner = number;
-    if (number != load->next_inner++ || number >= load->all_tables || config->tables + number <= owner)
+    if (number != load->next_inner++ || number >= load->all_tables || config->tables[number] <= owner)
         return false;
-    config->inner[load->next_column - config->columns] = &config->tables[number];
-    config->tables[number].depth = owner->depth + 1;
+    config->inner[load->next_column - config->columns] = config->tables[number];
+    config->tables[number]->depth = owner->depth + 1;
     return owner->depth <= GWI_MAX_DEPTH;
 }
 
@@ -73,7 +73,7 @@ static bool load_column(loader *load, const gw_table *table)
     if (!read_record(load, GWI_SPELLINGS, &spellings, sizeof spellings) || !is_inside(&config->header, spellings) ||
         spellings.size / 4 != (file.has_spellings ? table->head.row_count : 0))
         return false;
-    config->places[load->next_column - config->columns] = (gwi_cell_place){
+    *(gwi_cell_place *)gwi_place_in(table, (int)(load->next_column - table->columns)) = (gwi_cell_place){
         .offset = file.offset,
         .null_byte = file.nullable ? file.null_bit / 8 : file.offset,
         .null_mask = (uint8_t)(file.nullable ? 1 << file.null_bit % 8 : 0),
@@ -90,6 +90,24 @@ static bool load_column(loader *load, const gw_table *table)
     return true;
 }
 
+static bool load_hash(const unsigned char *file, const gwi_file_lookup *lookup, gwi_hash *hash)
+{
+    *hash = (gwi_hash){lookup->seed, file + lookup->pilots.offset, file + lookup->slots.offset, .bucket_shift = 64,
+                       .slot_count = lookup->slots.size / 4};
+    uint32_t buckets = lookup->pilots.size / 2;
+    if (buckets == 0 && hash->slot_count >= 2) {
+        hash->page_mask = hash->first_id = gwi_load_uint64(hash->slots, 0);
+        hash->pilots = NULL;
+        hash->slots += 8;
+        buckets = hash->slot_count -= 2;
+        if (buckets == 0)
+            return hash->seed > 0 && hash->seed <= GWI_MAX_SPACING;
+    }
+    for (; buckets > 1; buckets /= 2)
+        hash->bucket_shift--;
+    return hash->bucket_shift < 64 && hash->slot_count > 0;
+}
+
 static bool load_lookup(loader *load, const gw_table *table, gwi_index *index)
 {
     const gwi_file_header *header = &load->config->header;
@@ -97,13 +115,9 @@ static bool load_lookup(loader *load, const gw_table *table, gwi_index *index)
     gwi_file_lookup lookup;
     if (!read_record(load, GWI_LOOKUPS, &lookup, sizeof lookup) || !is_inside(header, lookup.pilots) ||
         !is_inside(header, lookup.slots) || !is_inside(header, lookup.order) || !is_inside(header, lookup.groups) ||
-        lookup.pilots.size < 4 || lookup.slots.size < 4 ||
+        !load_hash(file, &lookup, &index->hash) ||
         (lookup.order.size && lookup.order.size / 4 != table->head.row_count))
         return false;
-    index->hash = (gwi_hash){lookup.seed, file + lookup.pilots.offset, file + lookup.slots.offset, .bucket_shift = 64,
-                             .slot_count = lookup.slots.size / 4};
-    for (uint32_t buckets = lookup.pilots.size / 2; buckets > 1; buckets /= 2)
-        index->hash.bucket_shift--;
     index->order = lookup.order.size ? file + lookup.order.offset : NULL;
     index->groups = lookup.groups.size >= 4 ? file + lookup.groups.offset : NULL;
     index->group_count = index->groups ? lookup.groups.size / 4 - 1 : 0;
@@ -118,7 +132,7 @@ static uint64_t mask_of(gw_type type)
 static void note_integers(const gw_table *table, gwi_index *index)
 {
     for (size_t i = 0; i < index->file.column_count; i++) {
-        const gwi_cell_place *place = &table->head.places[index->file.columns[i]];
+        const gwi_cell_place *place = gwi_place_in(table, index->file.columns[i]);
         if (i == GWI_COUNT(index->integers) || !gwi_is_whole(place->type) || place->null_mask)
             return;
         uint64_t mask = mask_of(place->type);
@@ -135,12 +149,14 @@ static const gw_row *first_of_group(const gw_table *table, const gwi_index *inde
 
 static gwi_grouping grouping_of(const gw_table *table, const gwi_index *index)
 {
-    gwi_grouping grouping = {.order = index->order, .hash = index->hash};
+    static const unsigned char zeros[4];
+    gwi_grouping grouping = {.order = index->order, .hash = {.pilots = zeros, .slots = zeros, .bucket_shift = 63}};
     const gw_row *first = first_of_group(table, index, 0), *last = first_of_group(table, index, index->group_count - 1);
-    if (index->file.column_count != 1 || !gwi_is_whole(table->head.places[index->file.columns[0]].type) || !first ||
-        !last)
+    if (index->file.column_count != 1 || !gwi_is_whole(gwi_place_in(table, index->file.columns[0])->type) || !first ||
+        !last || !index->hash.pilots)
         return grouping;
-    const gwi_cell_place *place = &table->head.places[index->file.columns[0]];
+    grouping.hash = index->hash;
+    const gwi_cell_place *place = gwi_place_in(table, index->file.columns[0]);
     uint32_t empty = gwi_is_null(place, first), count = index->group_count - empty; // the empty cells come first
     first = first_of_group(table, index, empty);
     if (!first)
@@ -164,7 +180,7 @@ static bool load_index(loader *load, const gw_table *table)
     gwi_index *index = load->next_index++;
     *index = (gwi_index){.file = file};
     for (int i = 0; i < file.column_count; i++)
-        if (file.columns[i] >= table->head.column_count || table->head.places[file.columns[i]].type == GW_TYPE_NULL)
+        if (file.columns[i] >= table->head.column_count || gwi_place_in(table, file.columns[i])->type == GW_TYPE_NULL)
             return false;
     note_integers(table, index);
     if (!load->is_outline && !load_lookup(load, table, index))
@@ -173,22 +189,40 @@ static bool load_index(loader *load, const gw_table *table)
     return true;
 }
 
+// The factor that turns n * spacing into n * 2^16, and any other number below 2^32 into at least 2^64 / spacing.
+static uint64_t invert_spacing(uint64_t spacing)
+{
+    uint64_t power = spacing & (~spacing + 1), odd = spacing / power, inverse = odd;
+    while (inverse * odd != 1) // each round doubles the bits that are right
+        inverse *= 2 - inverse * odd;
+    inverse *= GWI_MAX_SPACING / power;
+    // Of the factors that suit an even spacing, take one that sends half of it far away too.
+    return power > 1 && !(inverse * (spacing / 2) >> 63) ? inverse + UINT64_MAX / power + 1 : inverse;
+}
+
 static void prepare_find(gw_table *table)
 {
-    static const unsigned char no_row[4] = {0xff, 0xff, 0xff, 0xff};
     const gwi_index *key = &table->indexes[GW_KEY_INDEX];
     gwi_table_head *head = &table->head;
-    head->hash = (gwi_hash){.pilots = no_row, .slots = no_row, .bucket_shift = 63, .slot_count = 1};
     const gw_row *first = table->head.row_count ? gwi_row_at(table, key->order, 0) : NULL;
     const gw_row *last = first ? gwi_row_at(table, key->order, table->head.row_count - 1) : NULL;
-    const gwi_cell_place *place = key->file.column_count == 1 ? &head->places[key->file.columns[0]] : NULL;
+    const gwi_cell_place *place = key->file.column_count == 1 ? gwi_place_in(table, key->file.columns[0]) : NULL;
     if (!last || !place || !gwi_is_whole(place->type) || place->offset != 0)
         return;
-    head->hash = key->hash;
     head->key_mask = mask_of(place->type);
     head->first_key = (uint64_t)gwi_load_whole(place->type, first, 0);
-    if (!key->order && (uint64_t)gwi_load_whole(place->type, last, 0) - head->first_key == table->head.row_count - 1)
-        head->consecutive_rows = table->head.row_count;
+    uint64_t keys = (uint64_t)gwi_load_whole(place->type, last, 0) - head->first_key + 1;
+    if (!key->order && keys == head->row_count) {
+        head->consecutive_keys = keys;
+    } else if (key->hash.pilots) {
+        head->hash = key->hash;
+    } else if (key->hash.slot_count) {
+        head->pages = key->hash;
+        head->paged_keys = keys;
+    } else if (keys == key->hash.seed * (head->row_count - 1) + 1 && keys <= UINT32_MAX) { // a lookup relies on both
+        head->spacing_inverse = invert_spacing(key->hash.seed);
+        head->spaced_keys = keys;
+    }
 }
 
 static bool load_table(loader *load, gw_table *table)
@@ -205,7 +239,6 @@ static bool load_table(loader *load, gw_table *table)
         .head = {.rows = config->file + rows.offset,
                  .rows_size = rows.size,
                  .row_size = file.row_size,
-                 .places = config->places + (load->next_column - config->columns),
                  .inner = config->inner + (load->next_column - config->columns),
                  .strings = (const char *)config->file + strings.offset,
                  .strings_size = strings.size,
@@ -237,7 +270,7 @@ static bool number_tables(const loader *load)
         if (!gwi_is_nested(column->file.type) && column->file.target > config->table_count)
             return false;
     for (uint32_t i = 0; i < config->table_count; i++)
-        config->numbered[i] = &config->tables[i];
+        config->numbered[i] = config->tables[i];
     return !load->next_inner || load->next_inner == load->all_tables;
 }
 
@@ -246,7 +279,7 @@ static gw_config *allocate_config(const gwi_file_header *header, const gw_alloca
     uint64_t tables = header->sections[GWI_TABLES].size / sizeof(gwi_file_table);
     uint64_t indexes = header->sections[GWI_INDEXES].size / sizeof(gwi_file_index);
     uint64_t columns = header->sections[GWI_COLUMNS].size / sizeof(gwi_file_column);
-    uint64_t size = sizeof(gw_config) + tables * (sizeof(gw_table) + sizeof(void *)) +
+    uint64_t size = sizeof(gw_config) + tables * (sizeof(gw_table) + 2 * sizeof(void *)) +
                     indexes * (sizeof(gwi_index) + sizeof(gwi_grouping)) +
                     columns * (sizeof(gwi_column) + sizeof(void *) + sizeof(gwi_cell_place));
     gw_config *config = size > GWI_MAX_FILE_BYTES ? NULL : gwi_create(allocator, (size_t)size, NULL);
@@ -254,14 +287,31 @@ static gw_config *allocate_config(const gwi_file_header *header, const gw_alloca
         return NULL;
     *config = (gw_config){.owners = 1, .allocator = *allocator, .own_size = (size_t)size, .header = *header};
     config->table_count = (uint32_t)tables;
-    config->tables = (gw_table *)(config + 1);
-    config->indexes = (gwi_index *)(config->tables + tables);
+    config->indexes =
+        (gwi_index *)((char *)(config + 1) + tables * sizeof(gw_table) + columns * sizeof(gwi_cell_place));
     config->groupings = (gwi_grouping *)(config->indexes + indexes);
     config->columns = (gwi_column *)(config->groupings + indexes);
     config->numbered = (const gw_table **)(config->columns + columns);
     config->inner = config->numbered + tables;
-    config->places = (gwi_cell_place *)(config->inner + columns);
+    config->tables = (gw_table **)(config->inner + columns);
     return config;
+}
+
+// The tables follow the config, each after room for its places. False if they claim more columns than there are.
+static bool place_tables(gw_config *config)
+{
+    gwi_cell_place *next = (gwi_cell_place *)(config + 1);
+    uint32_t columns_left = config->header.sections[GWI_COLUMNS].size / sizeof(gwi_file_column);
+    const unsigned char *record = config->file + config->header.sections[GWI_TABLES].offset;
+    for (uint32_t i = 0; i < config->table_count; i++, record += sizeof(gwi_file_table)) {
+        uint32_t columns = gwi_load_uint32(record, offsetof(gwi_file_table, column_count));
+        if (columns > columns_left)
+            return false;
+        columns_left -= columns;
+        config->tables[i] = (gw_table *)(next + columns);
+        next = (gwi_cell_place *)(config->tables[i] + 1);
+    }
+    return true;
 }
 
 static gw_status load_config(const unsigned char *file, const gwi_file_header *header, bool is_outline,
@@ -279,7 +329,8 @@ static gw_status load_config(const unsigned char *file, const gwi_file_header *h
                    .all_tables = config->table_count, .is_outline = is_outline};
     memcpy(load.unread, header->sections, sizeof load.unread);
     uint32_t loaded = 0;
-    while (loaded < load.all_tables && load_table(&load, &config->tables[loaded]))
+    bool placed = place_tables(config);
+    while (placed && loaded < load.all_tables && load_table(&load, config->tables[loaded]))
         loaded++;
     if (loaded < load.all_tables || !number_tables(&load)) {
         gw_config_close(config);

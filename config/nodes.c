@@ -40,7 +40,7 @@ static gw_status read_any(gw_node *node, const gw_row *row)
     if (type == GW_TYPE_LIST || type == GW_TYPE_STRUCT) {
         node->first = gwi_load_uint32(&bits, 0);
         node->count = gwi_load_uint32(&bits, 4);
-        return (uint64_t)node->first + node->count <= any->head.row_count ? GW_OK : GW_ERROR_CORRUPT;
+        return GW_OK;
     }
     if (type == GW_TYPE_BOOL || type == GW_TYPE_INT64 || type == GW_TYPE_DOUBLE || type == GW_TYPE_STRING)
         node->value = gwi_load_value(any, (gw_type)type, &bits, 0);
@@ -184,6 +184,6 @@ gw_status gw_node_follow(const gw_node *node, const gw_table **table, const gw_r
         return node->value.type == GW_TYPE_NULL ? GW_ERROR_NULL : GW_ERROR_TYPE;
     gw_status status = gwi_follow(node->table, node->column, &node->value, row);
     if (status == GW_OK)
-        *table = &node->table->config->tables[node->table->columns[node->column].file.target - 1];
+        *table = node->table->config->tables[node->table->columns[node->column].file.target - 1];
     return status;
 }

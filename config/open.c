@@ -111,6 +111,7 @@ gw_config *gw_config_create_sized(size_t desc_size, const gw_config_desc *given,
     gw_config *config = NULL;
     if ((desc.path ? take_file(&desc, &copy, error) : take_memory(&desc, &copy, error)) == GW_OK &&
         verify(&desc, error) == GW_OK && gwi_config_load(desc.bytes, &desc.allocator, &config, error) == GW_OK &&
+        gwi_check_trees(config, error) == GW_OK &&
         (!desc.schema_hash || gw_config_check_schema(config, desc.schema_hash, error) == GW_OK)) {
         config->copy = copy;
         return config;

@@ -19,7 +19,7 @@ uint32_t gw_table_row_count(const gw_table *table)
 
 const gw_row *gw_table_row(const gw_table *table, uint32_t position)
 {
-    return table ? gwi_row(table, position) : NULL;
+    return table ? gwi_row_numbered(table, position) : NULL;
 }
 
 const gw_row *gw_rows_at(const gw_rows *rows, uint32_t position)
@@ -29,7 +29,7 @@ const gw_row *gw_rows_at(const gw_rows *rows, uint32_t position)
 
 GWI_INLINE gw_status adapt_value(const gw_table *table, int column, const gw_value *given, gw_value *value)
 {
-    gw_type type = table->head.places[column].type;
+    gw_type type = gwi_place_in(table, column)->type;
     *value = (gw_value){given->type == GW_TYPE_NULL ? GW_TYPE_NULL : type, given->integer, 0,
                         given->text ? given->text : ""};
     if (given->type == GW_TYPE_NULL || (gwi_is_whole(type) && gwi_is_whole(given->type)))
@@ -66,7 +66,7 @@ GWI_INLINE gw_status prepare(query *ask, const gw_table *table, int index, const
 
 GWI_INLINE gw_value key_cell(const query *ask, const gw_row *row, size_t part)
 {
-    const gwi_cell_place *place = &ask->table->head.places[ask->index->file.columns[part]];
+    const gwi_cell_place *place = gwi_place_in(ask->table, ask->index->file.columns[part]);
     if (!row || gwi_is_null(place, row))
         return (gw_value){.type = GW_TYPE_NULL};
     return gwi_load_value(ask->table, place->type, row, place->offset);
@@ -179,12 +179,12 @@ const gw_row *gw_table_find_string(const gw_table *table, const char *key)
     if (!table || !key || table->indexes->file.column_count != 1)
         return NULL;
     int column = table->indexes->file.columns[0];
-    const gwi_cell_place *place = &table->head.places[column];
+    const gwi_cell_place *place = gwi_place_in(table, column);
     int64_t number;
     if (place->type != GW_TYPE_STRING)
         return gwi_label_number(table, column, key, &number) ? gwi_table_find(table, number) : NULL;
     const gwi_hash *hash = &table->indexes[GW_KEY_INDEX].hash;
-    const gw_row *row = gwi_row(table, gwi_hash_find(hash, gwi_hash_bytes(hash->seed, key, strlen(key))));
+    const gw_row *row = gwi_row_numbered(table, gwi_hash_find(hash, gwi_hash_bytes(hash->seed, key, strlen(key))));
     return row && strcmp(gwi_load_string(table, row, place->offset), key) == 0 ? row : NULL;
 }
 

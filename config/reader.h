@@ -1,5 +1,5 @@
 // An open table file. Opening checks the schema and that every array lies inside the file. What the arrays hold is
-// checked where it is used, at one comparison each, so that opening costs no more than the checksum.
+// checked where it is used, at one comparison each, so that opening costs little more than the checksum.
 #ifndef GAMEWIRE_CONFIG_READER_H
 #define GAMEWIRE_CONFIG_READER_H
 
@@ -47,12 +47,11 @@ struct gw_config {
     void *copy; // `file`, if it is ours to free
     const char *names;
     uint32_t table_count; // without the inner tables, which come last
-    gw_table *tables;     // in the order of the file
+    gw_table **tables;    // in the order of the file; each follows the places of its cells
     const gw_table **numbered, **inner;
     gwi_index *indexes;
     gwi_grouping *groupings;
     gwi_column *columns;
-    gwi_cell_place *places;
     gw_config *_Atomic shown; // whose numbers lookups give: itself or a view, settled by the first use
     gw_config *_Atomic next;  // it owns the rest of this list: its views
     uint64_t numbered_for;    // the hash of the schema whose numbers come first in it, or 0
@@ -64,6 +63,9 @@ gw_status gwi_config_load(const unsigned char *file, const gw_allocator *allocat
 // The same for an outline, which is a file that may end after its names. Its tables have no rows.
 gw_status gwi_config_load_outline(const unsigned char *outline, size_t size, const gw_allocator *allocator,
                                   gw_config **result, gw_error *error);
+
+// Refuses a file in which nested values share rows, or lie outside their inner table.
+gw_status gwi_check_trees(const gw_config *config, gw_error *error);
 
 // Gives a config that no one else has seen the numbers of `known`, or says why a program that has those cannot read it.
 gw_status gwi_config_renumber(gw_config *config, const gw_config *known, gw_error *error);
@@ -117,15 +119,10 @@ GWI_INLINE gw_value gwi_load_value(const gw_table *table, gw_type type, const vo
     return value;
 }
 
-GWI_INLINE const gw_row *gwi_row(const gw_table *table, uint32_t number)
-{
-    return number < table->head.row_count ? (const gw_row *)(table->head.rows + number * table->head.row_size) : NULL;
-}
-
 // `order` is that of an index, or NULL.
 GWI_INLINE const gw_row *gwi_row_at(const gw_table *table, const void *order, uint32_t position)
 {
-    return gwi_row(table, order ? gwi_load_uint32(order, (size_t)position * 4) : position);
+    return gwi_row_numbered(table, order ? gwi_load_uint32(order, (size_t)position * 4) : position);
 }
 
 #endif

@@ -26,7 +26,7 @@ static const char *name_in(const gw_table *table, uint32_t name)
 static void swap_columns(gw_table *table, uint32_t a, uint32_t b)
 {
     SWAP(gwi_column, table->columns, a, b);
-    SWAP(gwi_cell_place, table->head.places, a, b);
+    SWAP(gwi_cell_place, gwi_place_in(table, 0), -(ptrdiff_t)a, -(ptrdiff_t)b);
     SWAP(const gw_table *, table->head.inner, a, b);
     for (gwi_index *index = table->indexes; index < table->indexes + table->head.index_count; index++)
         for (uint16_t *part = index->file.columns; part < index->file.columns + index->file.column_count; part++)
@@ -131,7 +131,8 @@ gw_status gwi_config_renumber(gw_config *config, const gw_config *known, gw_erro
         table->is_numbered = true;
         config->numbered[count] = table;
     }
-    for (gw_table *table = config->tables; table < config->tables + config->table_count; table++) {
+    for (uint32_t i = 0; i < config->table_count; i++) {
+        gw_table *table = config->tables[i];
         if (!table->is_numbered)
             config->numbered[count++] = table;
         table->is_numbered = false;

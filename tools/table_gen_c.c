@@ -136,7 +136,7 @@ static void add_lookup(const header *code, int index)
 {
     gw_index_info info = table_index(code->table, index);
     const char *name = member(code, info.unique ? "find" : "select", index == GW_KEY_INDEX ? "" : info.name);
-    gwi_write_format(code->out, "static inline %s %s(const %s *tables", info.unique ? code->row_type : "gw_rows", name,
+    gwi_write_format(code->out, "GWI_LOOKUP %s %s(const %s *tables", info.unique ? code->row_type : "gw_rows", name,
                      code->tables_type);
     for (int i = 0; i < info.column_count; i++) {
         gwi_write_text(code->out, ", ");

@@ -1,4 +1,4 @@
-// Config tables beside their peers: bench_tables [ROWS]. docs/performance-tables.md has the method.
+// Config tables beside their peers: bench_tables [ROWS [PART]]. docs/performance.md has the method.
 #include "items_generated.h"
 #include "nested.h"
 #include "tests/support/random.h"
@@ -25,7 +25,7 @@
 namespace
 {
 
-constexpr size_t lookups = 1 << 21;
+constexpr size_t lookups = 1 << 20;
 
 struct Item {
     int32_t id, kind, level, price, attack, defence, weight;
@@ -44,22 +44,58 @@ void require(bool condition, const char *what)
     exit(1);
 }
 
+using Ids = std::vector<int32_t>;
+
+Ids random_ids(size_t count)
+{
+    uint64_t seed = 4;
+    std::unordered_set<int32_t> used;
+    Ids ids;
+    while (ids.size() < count)
+        if (auto id = static_cast<int32_t>(random_below(&seed, 2000000000)); used.insert(id).second)
+            ids.push_back(id);
+    return ids;
+}
+
+Ids spaced_ids(size_t count, int32_t first, int32_t spacing)
+{
+    Ids ids(count);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = first + static_cast<int32_t>(i) * spacing;
+    return ids;
+}
+
+// Each group counts from `start(group)` + 1, for `least` to `most` numbers, of which some per cent are left out.
+Ids grouped_ids(size_t count, int32_t (*start)(int32_t), size_t least, size_t most, size_t missing_percent)
+{
+    uint64_t seed = 5;
+    Ids ids;
+    for (int32_t group = 0; ids.size() < count; group++)
+        for (size_t i = 1, size = least + random_below(&seed, most - least + 1); i <= size && ids.size() < count; i++)
+            if (random_below(&seed, 100) >= missing_percent)
+                ids.push_back(start(group) + static_cast<int32_t>(i));
+    return ids;
+}
+
+Ids shuffled(Ids ids)
+{
+    uint64_t seed = 6;
+    for (size_t left = ids.size(); left > 1; left--)
+        std::swap(ids[left - 1], ids[random_below(&seed, left)]);
+    return ids;
+}
+
 // Each name is different, and twenty rows share an icon.
-Items make_items(size_t count, bool consecutive)
+Items make_items(const Ids &ids)
 {
     static const char *const words[] = {"Iron", "Ancient", "Cursed", "Elven", "sword", "shield", "amulet", "bow"};
     uint64_t seed = 1;
     auto below = [&](size_t limit) { return static_cast<int32_t>(random_below(&seed, limit)); };
-    std::unordered_set<int32_t> used;
     Items items;
-    while (items.size() < count) {
-        int32_t id = consecutive ? static_cast<int32_t>(items.size()) + 1001 : below(2000000000);
-        if (used.insert(id).second)
-            items.push_back(
-                {id, below(200), below(100), below(100000), below(1000), below(1000), below(50),
-                 std::string(words[below(4)]) + " " + words[4 + below(4)] + " " + std::to_string(items.size()),
-                 "icons/item_" + std::to_string(below(count / 20 + 1)) + ".png"});
-    }
+    for (int32_t id : ids)
+        items.push_back({id, below(200), below(100), below(100000), below(1000), below(1000), below(50),
+                         std::string(words[below(4)]) + " " + words[4 + below(4)] + " " + std::to_string(items.size()),
+                         "icons/item_" + std::to_string(below(ids.size() / 20 + 1)) + ".png"});
     return items;
 }
 
@@ -163,7 +199,7 @@ void compare(const char *what, const char *peer, double target, size_t operation
     double our_time = times[0][rounds / 2], their_time = times[1][rounds / 2], ratio = their_time / our_time;
     double scale = operations > 1 ? 1 : 1e-6;
     const char *unit = operations > 1 ? "ns" : "ms";
-    printf("%-36s %8.3f %s  %-22s %8.3f %s %6.2fx", what, our_time * scale, unit, peer, their_time * scale, unit,
+    printf("%-42s %8.3f %s  %-22s %8.3f %s %6.2fx", what, our_time * scale, unit, peer, their_time * scale, unit,
            ratio);
     if (target > 0)
         printf("  target %gx: %s", target, ratio >= target ? "met" : "MISSED");
@@ -247,19 +283,16 @@ void compare_limits(const Items &items, const std::vector<int32_t> &keys, const 
     compare("the limit: that behind two calls", "unordered_map", 0, lookups, called, in_map);
 }
 
-void compare_lookups(const Items &items, const std::string &keys_are)
+// `in_full` adds FlatBuffers and the calls that a binding uses.
+void compare_lookups(const Ids &ids, const std::string &keys_are, double target, bool in_full = false)
 {
+    Items items = make_items(ids);
     Tables tables(items);
     Map map = parse_csv();
-    auto buffer = make_flatbuffer(items);
     auto keys = sample(items, &Item::id);
     Work in_map = sum_over(keys, [&map](int32_t id) {
         auto found = map.find(id);
         return found == map.end() ? 0 : found->second.price;
-    });
-    Work in_flatbuffer = sum_over(keys, [rows = flat::GetItems(buffer.data())->rows()](int32_t id) {
-        const flat::Item *found = rows->LookupByKey(id);
-        return found ? found->price() : 0;
     });
     Work by_column = sum_over(keys, [table = tables.items, column = tables.price](int32_t id) {
         int64_t price;
@@ -269,16 +302,43 @@ void compare_lookups(const Items &items, const std::string &keys_are)
         typed_items item = typed_items_find(&all, id);
         return item.row ? typed_items_get_price(item) : 0;
     });
+    compare((keys_are + ", gw_table_int").c_str(), "unordered_map", target, lookups, by_column, in_map);
+    compare((keys_are + ", generated header").c_str(), "unordered_map", target, lookups, typed, in_map);
+    if (!in_full)
+        return;
+    auto buffer = make_flatbuffer(items);
+    Work in_flatbuffer = sum_over(keys, [rows = flat::GetItems(buffer.data())->rows()](int32_t id) {
+        const flat::Item *found = rows->LookupByKey(id);
+        return found ? found->price() : 0;
+    });
     Work exported = sum_over(keys, [table = tables.items, column = tables.price](int32_t id) {
         int64_t price;
         return (gw_table_int)(table, (gw_table_find)(table, id), column, &price) == GW_OK ? price : 0;
     });
-    compare((keys_are + ", gw_table_int").c_str(), "unordered_map", 2, lookups, by_column, in_map);
     compare((keys_are + ", gw_table_int").c_str(), "FlatBuffers", 10, lookups, by_column, in_flatbuffer, 3);
-    compare((keys_are + ", generated header").c_str(), "unordered_map", 2, lookups, typed, in_map);
     compare((keys_are + ", exported calls").c_str(), "unordered_map", 0, lookups, exported, in_map);
     if (static_cast<size_t>(items.back().id - items.front().id) + 1 == items.size())
         compare_limits(items, keys, in_map);
+}
+
+void compare_ids(size_t count)
+{
+    compare_lookups(random_ids(count), "random ids", 2, true);
+    compare_lookups(spaced_ids(count, 1001, 1), "ids in a row", 2, true);
+    compare_lookups(spaced_ids(count, 10, 10), "10, 20, 30", 2);
+    compare_lookups(spaced_ids(count, 1000, 1000), "1000, 2000, 3000", 2);
+    compare_lookups(grouped_ids(
+                        count, [](int32_t group) { return (group + 1) * 10000; }, 200, 200, 0),
+                    "groups of 200", 2);
+    compare_lookups(grouped_ids(
+                        count, [](int32_t group) { return (group + 1) * 1000; }, 20, 400, 10),
+                    "uneven groups with gaps", 0);
+    auto type_and_tier = [](int32_t group) { return (10 + group / 5) * 1000000 + (1 + group % 5) * 100000; };
+    compare_lookups(grouped_ids(count, type_and_tier, count / 400 + 1, count / 50 + 1, 0), "type, tier and index", 0);
+    compare_lookups(grouped_ids(
+                        count, [](int32_t) { return 1000; }, 2 * count + 9, 2 * count + 9, 5),
+                    "a row with gaps", 0);
+    compare_lookups(shuffled(spaced_ids(count, 1001, 1)), "a row out of order", 0);
 }
 
 struct Drop {
@@ -326,8 +386,8 @@ void compare_nested_lists(const Items &items, size_t most)
                 sum += drop.item + drop.count;
         return sum;
     });
-    compare(("a list of up to " + std::to_string(most) + " structs").c_str(), "unordered_map", 1, lookups, ours, theirs,
-            5);
+    compare(("a list of up to " + std::to_string(most) + " structs").c_str(), "unordered_map", 1, lookups, ours,
+            theirs);
     gw_config_close(config);
 }
 
@@ -434,7 +494,7 @@ void compare_opening(const Items &items)
         },
         [&] { return static_cast<int64_t>(maps.emplace_back(parse_csv()).size()); }, 7);
     std::for_each(configs.begin(), configs.end(), gw_config_close);
-    printf("%-36s %8.2f MB  %-22s %8.2f MB\n", "size", static_cast<double>(size) / 1e6, "FlatBuffers",
+    printf("%-42s %8.2f MB  %-22s %8.2f MB\n", "size", static_cast<double>(size) / 1e6, "FlatBuffers",
            static_cast<double>(buffer.size()) / 1e6);
 }
 
@@ -453,7 +513,7 @@ void show_scaling(size_t count)
     for (int large = 0; large < 2; large++) {
         pid_t writer = fork();
         if (writer == 0) {
-            write_csv(make_items(large ? 10 * count : count, false));
+            write_csv(make_items(random_ids(large ? 10 * count : count)));
             _exit(0);
         }
         waitpid(writer, nullptr, 0);
@@ -473,23 +533,32 @@ void show_scaling(size_t count)
 int main(int argc, char **argv) // NOLINT(bugprone-exception-escape): an exception may end a benchmark
 {
     size_t count = argc > 1 ? strtoul(argv[1], nullptr, 10) : 100000;
-    require(count > 0, "usage: bench_tables [ROWS]");
+    std::string_view part = argc > 2 ? argv[2] : "";
+    require(count > 0 && (part.empty() || part == "ids" || part == "lists" || part == "keys" || part == "files"),
+            "usage: bench_tables [ROWS [ids|lists|keys|files]]");
+    auto wants = [part](std::string_view name) { return part.empty() || part == name; };
     std::string folder = std::filesystem::temp_directory_path() / "gamewire-bench-XXXXXX";
     require(mkdtemp(folder.data()) && chdir(folder.c_str()) == 0, "cannot make a folder to work in");
     printf("%zu rows of an integer key, 6 integers and 2 strings\n", count);
-    if (count <= 100000)
+    if (wants("files") && count <= 100000)
         show_scaling(count);
-    Items scattered = make_items(count, false), consecutive = make_items(count, true);
-    compare_lookups(scattered, "random ids");
-    compare_lookups(consecutive, "ids in a row");
-    compare_nested_lists(scattered, 6);
-    compare_nested_lists(scattered, 40);
-    compare_string_keys(scattered);
-    compare_composite_keys(scattered);
-    compare_secondary_index(scattered, true);
-    compare_secondary_index(scattered, false);
-    compare_opening(scattered);
-    compare_compiling(scattered, "random ids");
-    compare_compiling(consecutive, "ids in a row");
+    if (wants("ids"))
+        compare_ids(count);
+    Items scattered = make_items(random_ids(count));
+    if (wants("lists")) {
+        compare_nested_lists(scattered, 6);
+        compare_nested_lists(scattered, 40);
+    }
+    if (wants("keys")) {
+        compare_string_keys(scattered);
+        compare_composite_keys(scattered);
+        compare_secondary_index(scattered, true);
+        compare_secondary_index(scattered, false);
+    }
+    if (wants("files")) {
+        compare_opening(scattered);
+        compare_compiling(scattered, "random ids");
+        compare_compiling(make_items(spaced_ids(count, 1001, 1)), "ids in a row");
+    }
     std::filesystem::remove_all(folder);
 }

@@ -6,7 +6,7 @@ gamewire_library(config_compiler
     header.c header_words.c header_plain.c header_luban.c header_titles.c vertical.c left_out.c short_rows.c totals.c merges.c
     type.c labels.c schema.c schema_types.c schema_init.c keys.c combine.c
     titles.c gather.c shapes.c split.c inner.c inner_items.c inner_members.c any.c places.c
-    items.c spelling.c infer.c convert.c references.c index.c perfect_hash.c write.c)
+    items.c spelling.c infer.c convert.c references.c index.c id_patterns.c perfect_hash.c write.c)
 target_link_libraries(gamewire_config_compiler PUBLIC gamewire::config PRIVATE gamewire::base_internal)
 
 # These are linked by path rather than as packages, so find_package(gamewire) needs none of them.

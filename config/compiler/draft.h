@@ -203,6 +203,7 @@ void gwi_check_references(gwi_build *build, const gwi_draft *table);
 void gwi_infer_types(gwi_build *build, const gwi_draft *table);
 void gwi_convert_cells(gwi_build *build, const gwi_draft *table);
 void gwi_build_index(gwi_build *build, const gwi_draft *table, gwi_draft_index *index);
+bool gwi_index_by_pattern(gwi_build *build, const gwi_draft *table, gwi_draft_index *index); // false if there is none
 bool gwi_build_hash(gwi_build *build, const gwi_draft *table, gwi_draft_index *index);
 gw_config *gwi_write_config(gwi_compiler *compiler, gw_error *error);
 

@@ -232,7 +232,8 @@ void gwi_build_index(gwi_build *build, const gwi_draft *table, gwi_draft_index *
     if (sorted && index->is_guess && gwi_keys_repeat(table, index)) {
         *index = (gwi_draft_index){"", .unique = true};
         gwi_build_index(build, table, index);
-    } else if (sorted && gwi_build_hash(build, table, index) && !index->unique) {
+    } else if (sorted && !gwi_index_by_pattern(build, table, index) && gwi_build_hash(build, table, index) &&
+               !index->unique) {
         add_empty_groups(build, table, index);
     }
 }

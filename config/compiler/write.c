@@ -131,8 +131,11 @@ static bool put_index(writer *out, const gwi_draft *table, const gwi_draft_index
     file.name = name_of(out, index->name);
     put(out, &out->ends[GWI_INDEXES], &file, sizeof file);
     gwi_file_lookup lookup = {.seed = index->hash.seed};
-    lookup.pilots = put_data(out, index->hash.pilots, (size_t)2 << (64 - index->hash.bucket_shift));
-    lookup.slots = put_data(out, index->hash.slots, (size_t)4 * index->hash.slot_count);
+    const gwi_hash *hash = &index->hash;
+    lookup.pilots = put_data(out, hash->pilots, hash->pilots ? (size_t)2 << (64 - hash->bucket_shift) : 0);
+    lookup.slots = put_data(out, hash->slot_count ? &hash->page_mask : &hash->first_id, hash->pilots ? 0 : 8);
+    gwi_span slots = put_data(out, hash->slots, (size_t)4 * hash->slot_count);
+    lookup.slots = (gwi_span){hash->pilots ? slots.offset : lookup.slots.offset, lookup.slots.size + slots.size};
     lookup.order = put_data(out, index->order, index->order ? (size_t)4 * table->row_count : 0);
     lookup.groups = put_data(out, index->groups.items, gwi_keys_repeat(table, index) ? 4 * index->groups.count : 0);
     put(out, &out->ends[GWI_LOOKUPS], &lookup, sizeof lookup);

@@ -14,14 +14,25 @@
 #define GWI_KNOWN(condition) ((void)0)
 #endif
 
+/* For a lookup, which Clang would otherwise find too long to inline. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define GWI_LOOKUP static inline __attribute__((always_inline))
+#else
+#define GWI_LOOKUP static inline
+#endif
+
+#define GWI_SPACING_BITS 16
 #define GWI_PLAIN_OFFSETS UINT32_C(0x1000000)
 #define GWI_HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
-/** A perfect hash: the key picks a bucket, whose pilot moves its keys to slots that no other key has. */
+/** A perfect hash: the key picks a bucket, whose pilot moves its keys to slots that no other key has. Ids in runs need
+ *  no pilots: the id's page picks a slot, which holds what to add to the id. Evenly spaced ids need no slots either:
+ *  they rise by `seed` from `first_id`. */
 typedef struct gwi_hash {
     uint64_t seed;
     const unsigned char *pilots, *slots;
     uint32_t bucket_shift, slot_count;
+    uint64_t page_mask, first_id;
 } gwi_hash;
 
 typedef struct gwi_cell_place {
@@ -42,25 +53,32 @@ typedef struct gwi_grouping {
 } gwi_grouping;
 
 /** How every gw_table begins. Programs compile this layout in, so it is part of the ABI. Under GAMEWIRE_NO_INLINE,
- *  only `places` is. */
+ *  only the places are. */
 typedef struct gwi_table_head {
-    const gwi_cell_place *places;
     const unsigned char *rows;
     size_t rows_size, row_size;
-    const gw_table *const *inner; /* for each column; NULL unless it is nested */
-    const char *strings;
-    uint32_t strings_size, column_count;
-    gwi_hash hash;                 /* finds nothing unless the key is one integer, which is then a row's first cell */
-    uint64_t first_key;            /* the lowest */
-    uint64_t key_mask;             /* the bits of the key among a row's first eight bytes */
-    uint64_t consecutive_rows;     /* 0 unless the keys count up by one, so that finding needs no hash */
+    uint64_t first_key; /* the lowest */
+    /* A key of one integer is a row's first cell. One of these counts the numbers from the first key to the last, or
+     * else `hash` has slots. For any other key, all four are 0. */
+    uint64_t consecutive_keys, spaced_keys, paged_keys;
+    uint64_t spacing_inverse; /* times the spacing, it is 1 << GWI_SPACING_BITS */
+    uint64_t key_mask;        /* the bits of the key among a row's first eight bytes */
+    gwi_hash hash, pages;
+    const gw_table *const *inner;  /* for each column; NULL unless it is nested */
     const gwi_grouping *groupings; /* for each index */
-    uint32_t row_count, index_count;
+    const char *strings;
+    uint32_t strings_size, column_count, row_count, index_count;
 } gwi_table_head;
 
 static inline const gwi_table_head *gwi_head(const gw_table *table)
 {
     return (const gwi_table_head *)(const void *)table;
+}
+
+/** The places lie before their table, last column first, so that one load gives a cell's offset. */
+static inline const gwi_cell_place *gwi_place_in(const gw_table *table, int column)
+{
+    return (const gwi_cell_place *)(const void *)table - 1 - (uint32_t)column;
 }
 
 #define GWI_DEFINE_LOAD(name, type)                                     \
@@ -82,11 +100,6 @@ GWI_DEFINE_LOAD(float, float)
 GWI_DEFINE_LOAD(double, double)
 #undef GWI_DEFINE_LOAD
 
-static inline bool gwi_load_bit(const void *base, size_t bit)
-{
-    return (gwi_load_uint8(base, bit / 8) >> bit % 8 & 1) != 0;
-}
-
 static inline const char *gwi_load_string(const gw_table *table, const void *base, size_t offset)
 {
     uint32_t place = gwi_load_uint32(base, offset);
@@ -98,8 +111,15 @@ static inline size_t gwi_hash_slot(uint64_t spread, uint64_t pilot, uint32_t slo
     return (size_t)((((spread ^ pilot * GWI_HASH_MULTIPLIER) * GWI_HASH_MULTIPLIER) >> 32) * slot_count >> 32);
 }
 
-/** What the slot of this key holds. The caller compares keys, since a key that is absent has a slot too. */
-static inline uint32_t gwi_hash_find(const gwi_hash *hash, uint64_t key)
+/* These give the number of a row or a group. The caller compares keys, since a key that is absent gets one too. */
+
+static inline uint32_t gwi_page_find(const gwi_hash *hash, uint64_t key)
+{
+    size_t slot = (size_t)((key & hash->page_mask) * hash->seed >> hash->bucket_shift);
+    return gwi_load_uint32(hash->slots, slot * 4) + (uint32_t)key;
+}
+
+static inline uint32_t gwi_pilot_find(const gwi_hash *hash, uint64_t key)
 {
     uint64_t spread = key * hash->seed;
     uint16_t pilot = gwi_load_uint16(hash->pilots, (size_t)(spread >> hash->bucket_shift) * 2);
@@ -120,34 +140,47 @@ static inline const gw_row *gwi_row_from(const gw_table *table, uint64_t offset)
     return (const gw_row *)row; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/** NULL for a number beyond the rows. */
+static inline const gw_row *gwi_row_numbered(const gw_table *table, uint32_t number)
+{
+    uint64_t offset = number * (uint64_t)gwi_head(table)->row_size;
+    return GWI_USUAL(offset < gwi_head(table)->rows_size) ? gwi_row_from(table, offset) : NULL;
+}
+
 /* Lookups overlap in the processor as far as their instructions fit in its window, so each one here counts. */
-static inline const gw_row *gwi_table_find(const gw_table *table, int64_t key)
+GWI_LOOKUP const gw_row *gwi_table_find(const gw_table *table, int64_t key)
 {
     const gwi_table_head *head = gwi_head(table);
     if (!GWI_USUAL(table))
         return NULL;
-    uint64_t above_first = (uint64_t)key - head->first_key, offset;
-    if (above_first < head->consecutive_rows) {
-        offset = above_first * head->row_size;
-    } else {
-        offset = gwi_hash_find(&head->hash, (uint64_t)key) * (uint64_t)head->row_size;
-        /* A file has eight bytes to spare after its rows, so one load serves keys of any width and sign. */
-        if (!GWI_USUAL(offset < head->rows_size && ((gwi_load_uint64(head->rows, (size_t)offset) - head->first_key) &
-                                                    head->key_mask) == above_first))
-            return NULL;
+    uint64_t above_first = (uint64_t)key - head->first_key;
+    if (above_first < head->consecutive_keys)
+        return gwi_row_from(table, above_first * head->row_size);
+    if (above_first < head->spaced_keys) {
+        /* This divides a multiple of the spacing, and turns any other number into 2^32 or more. */
+        uint64_t number = above_first * head->spacing_inverse >> GWI_SPACING_BITS;
+        return GWI_USUAL(number < head->spaced_keys) ? gwi_row_from(table, number * head->row_size) : NULL;
     }
-    return gwi_row_from(table, offset);
+    if (head->hash.slot_count) {
+        const gw_row *row = gwi_row_numbered(table, gwi_pilot_find(&head->hash, (uint64_t)key));
+        /* A file has eight bytes to spare after its rows, so one load serves keys of any width and sign. */
+        return GWI_USUAL(row && ((gwi_load_uint64(row, 0) - head->first_key) & head->key_mask) == above_first) ? row
+                                                                                                               : NULL;
+    }
+    if (!GWI_USUAL(above_first < head->paged_keys))
+        return NULL;
+    const gw_row *row = gwi_row_numbered(table, gwi_page_find(&head->pages, (uint64_t)key));
+    return GWI_USUAL(row && gwi_load_uint32(row, 0) == (uint32_t)key) ? row : NULL;
 }
 
 static inline const gw_row *gwi_rows_at(const gw_rows *rows, uint32_t position)
 {
-    const gwi_table_head *head = gwi_head(rows->table);
     if (!GWI_USUAL(position < rows->count))
         return NULL;
-    position += rows->first;
-    uint64_t offset =
-        (rows->order ? gwi_load_uint32(rows->order, (size_t)position * 4) : position) * (uint64_t)head->row_size;
-    return GWI_USUAL(offset < head->rows_size) ? gwi_row_from(rows->table, offset) : NULL;
+    size_t at = (size_t)rows->first + position;
+    if (rows->order)
+        return gwi_row_numbered(rows->table, gwi_load_uint32(rows->order, at * 4));
+    return gwi_row_from(rows->table, at * gwi_head(rows->table)->row_size); /* both ends were checked */
 }
 
 static inline bool gwi_read_group(const gw_table *table, const gwi_grouping *index, uint64_t group, gw_rows *rows)
@@ -164,7 +197,7 @@ static inline bool gwi_find_group(const gw_table *table, const gwi_grouping *ind
     uint64_t above_first = (uint64_t)key - index->first_key;
     if (above_first < index->consecutive_groups)
         return gwi_read_group(table, index, above_first, rows);
-    uint32_t group = gwi_hash_find(&index->hash, (uint64_t)key);
+    uint32_t group = gwi_pilot_find(&index->hash, (uint64_t)key);
     if (!GWI_USUAL(group < index->hashed_groups && gwi_read_group(table, index, group, rows)))
         return false;
     const gw_row *row = gwi_rows_at(rows, 0);
@@ -199,7 +232,7 @@ static inline uint32_t gwi_plain_offset(const gw_table *table, const gw_row *row
 {
     if (!GWI_USUAL(table && row && (uint32_t)column < gwi_head(table)->column_count && gwi_table_holds(table, row)))
         return GWI_PLAIN_OFFSETS;
-    return gwi_head(table)->places[column].plain ^ gwi_plain_mark(type);
+    return gwi_place_in(table, column)->plain ^ gwi_plain_mark(type);
 }
 
 static inline gw_status gwi_table_int(const gw_table *table, const gw_row *row, int column, int64_t *value)
@@ -243,14 +276,12 @@ static inline bool gwi_is_null(const gwi_cell_place *place, const gw_row *row)
     return (gwi_load_uint8(row, place->null_byte) & place->null_mask) != 0;
 }
 
-/** For a row of this table, and a nested column. An empty cell has no rows, and neither has a damaged one. */
+/** For a row of this table, and a nested column. An empty cell has no rows. Opening has checked both ends. */
 static inline gw_rows gwi_inner_rows(const gw_table *table, const gw_row *row, int column)
 {
-    const gw_table *inner = gwi_head(table)->inner[column];
-    uint32_t offset = gwi_head(table)->places[column].offset;
-    gw_rows rows = {gwi_load_uint32(row, offset + 4), gwi_load_uint32(row, offset), NULL, inner};
-    if (!GWI_USUAL((uint64_t)rows.first + rows.count <= gwi_head(inner)->row_count))
-        rows.count = 0;
+    uint32_t offset = gwi_place_in(table, column)->offset;
+    gw_rows rows = {gwi_load_uint32(row, offset + 4), gwi_load_uint32(row, offset), NULL,
+                    gwi_head(table)->inner[column]};
     return rows;
 }
 
@@ -262,11 +293,6 @@ static inline gw_rows gwi_inner_rows(const gw_table *table, const gw_row *row, i
 #else
 #define GWI_ANY_INT32
 #endif
-
-static inline const gwi_cell_place *gwi_place_in(const gw_table *table, int column)
-{
-    return *(const gwi_cell_place *const *)(const void *)table + column;
-}
 
 static inline gw_rows gwi_cell_rows(const gw_table *table, const gw_row *row, int column)
 {
@@ -302,10 +328,6 @@ static inline const char *gwi_item_string(const gw_list *list, uint32_t position
     return gwi_load_string(list->table, list->items, (size_t)position * 4);
 #endif
 }
-
-/** gw_config_check_schema, for a header whose getters have fixed offsets. */
-#define gw_config_check_outline(config, outline, error) \
-    gw_config_check_schema(config, gwi_load_uint64(outline, 16), error)
 
 #ifndef GAMEWIRE_NO_INLINE
 #define gw_table_find(...) gwi_table_find(__VA_ARGS__)
