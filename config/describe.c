@@ -66,12 +66,20 @@ int gw_table_index(const gw_table *table, const char *name)
     return -1;
 }
 
-gw_status gw_table_column_info(const gw_table *table, int column, gw_column_info *info)
+// The caller's header may be older or newer than the library.
+static gw_status fill_info(void *theirs, size_t their_size, const void *ours, size_t our_size)
+{
+    memset(theirs, 0, their_size);
+    memcpy(theirs, ours, GWI_MIN(their_size, our_size));
+    return GW_OK;
+}
+
+gw_status gw_table_column_info_sized(size_t info_size, const gw_table *table, int column, gw_column_info *info)
 {
     if (column < 0 || column >= gw_table_column_count(table))
         return table ? GW_ERROR_NO_COLUMN : GW_ERROR_NO_TABLE;
     const gwi_file_column *file = &table->columns[column].file;
-    *info = (gw_column_info){
+    gw_column_info ours = {
         .name = table->config->names + file->name,
         .type = file->type,
         .is_list = file->is_list,
@@ -82,18 +90,18 @@ gw_status gw_table_column_info(const gw_table *table, int column, gw_column_info
         .offset = file->offset,
         .null_bit = file->null_bit,
     };
-    return GW_OK;
+    return fill_info(info, info_size, &ours, sizeof ours);
 }
 
-gw_status gw_table_index_info(const gw_table *table, int index, gw_index_info *info)
+gw_status gw_table_index_info_sized(size_t info_size, const gw_table *table, int index, gw_index_info *info)
 {
     if (index < 0 || index >= gw_table_index_count(table))
         return table ? GW_ERROR_NO_INDEX : GW_ERROR_NO_TABLE;
     const gwi_file_index *file = &table->indexes[index].file;
-    *info = (gw_index_info){table->config->names + file->name, file->unique, file->column_count, {0}};
-    for (int i = 0; i < info->column_count; i++)
-        info->columns[i] = file->columns[i];
-    return GW_OK;
+    gw_index_info ours = {table->config->names + file->name, file->unique, file->column_count, {0}};
+    for (int i = 0; i < ours.column_count; i++)
+        ours.columns[i] = file->columns[i];
+    return fill_info(info, info_size, &ours, sizeof ours);
 }
 
 gw_status gw_table_label(const gw_table *table, int column, uint32_t position, gw_value *label)

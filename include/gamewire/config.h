@@ -2,7 +2,10 @@
  *
  *  An open config never changes. Any thread may call any function here, and none allocates or locks unless its note
  *  says so. Tables, rows, strings and lists point into the config and last until it is closed. A missing table (NULL),
- *  row (NULL), column (-1) or index (-1) may be passed on: the call that returns a status names what was missing. */
+ *  row (NULL), column (-1) or index (-1) may be passed on: the call that returns a status names what was missing.
+ *
+ *  Descriptors and the _info structs can grow in a later release. gw_value, gw_rows, gw_list and gw_node are plain
+ *  values, to be copied freely, and keep their size. */
 #ifndef GAMEWIRE_CONFIG_H
 #define GAMEWIRE_CONFIG_H
 
@@ -64,7 +67,8 @@ typedef struct gw_config_desc {
     gw_allocator allocator;
 } gw_config_desc;
 
-/** Opens and verifies tables, or returns NULL. These allocate. */
+/** Opens and verifies tables, or returns NULL. These allocate. A file that someone has forged cannot crash the calls
+ *  here, though it holds what they like. Memory is used as gw_config_desc describes. */
 GW_API gw_config *gw_config_open(const char *path, gw_error *error);
 GW_API gw_config *gw_config_open_memory(const void *bytes, size_t size, gw_error *error);
 /** gw_config_create(const gw_config_desc *desc, gw_error *error) is the same, with every setting. */
@@ -105,13 +109,16 @@ typedef struct gw_index_info {
 
 /** Covers every name, type and index, and no cell. */
 GW_API uint64_t gw_config_schema_hash(const gw_config *config);
-/** GW_OK, or GW_ERROR_SCHEMA if the hash is another. */
+/** GW_OK, or GW_ERROR_SCHEMA if the hash is another. Generated code binds instead, which lets the schema grow. */
 GW_API gw_status gw_config_check_schema(const gw_config *config, uint64_t schema_hash, gw_error *error);
-/** The same tables as a program knows them: with the table, column and index numbers of the schema that its code was
- *  generated from, which `outline` describes. Anything that the file has gained comes after those. Returns NULL, with
- *  GW_ERROR_SCHEMA and the name of what differs, if the program could not read the file. The result lasts as long as
- *  `config`, which takes the same numbers if nothing has been looked up in it, or reloaded over it, yet. This allocates
- * on the first call for a schema that is not the file's own. */
+/** For generated code. Gives the same tables with the table, column and index numbers of the schema that `outline`
+ *  describes; anything that the file has gained comes after those. The result lasts as long as `config`, which takes
+ *  the same numbers if nothing has been looked up in it, or reloaded over it, yet. This allocates on the first call for
+ *  a schema that is not the file's own.
+ *
+ *  Returns NULL, with GW_ERROR_SCHEMA and the name of what differs, if the program could not read the file: for a lost
+ *  table, column, index or reference, another type or key, a label with another number or under that of an old one, or
+ *  a cell that may now be empty. */
 GW_API const gw_config *gw_config_bind(const gw_config *config, const void *outline, size_t size, gw_error *error);
 GW_API int gw_config_table_count(const gw_config *config);
 /** NULL if there is none. Tables are in the order of their names, until a bound or reloaded file gains one. */
@@ -124,8 +131,12 @@ GW_API int gw_table_index_count(const gw_table *table);
 /** The number of a column or an index, or -1. These compare names one by one, so keep the result. */
 GW_API int gw_table_column(const gw_table *table, const char *name);
 GW_API int gw_table_index(const gw_table *table, const char *name);
-GW_API gw_status gw_table_column_info(const gw_table *table, int column, gw_column_info *info);
-GW_API gw_status gw_table_index_info(const gw_table *table, int index, gw_index_info *info);
+/** gw_table_column_info(const gw_table *table, int column, gw_column_info *info) describes a column, and
+ *  gw_table_index_info an index. Both structs may gain fields at their end. */
+#define gw_table_column_info(...) gw_table_column_info_sized(sizeof(gw_column_info), __VA_ARGS__)
+#define gw_table_index_info(...) gw_table_index_info_sized(sizeof(gw_index_info), __VA_ARGS__)
+GW_API gw_status gw_table_column_info_sized(size_t info_size, const gw_table *table, int column, gw_column_info *info);
+GW_API gw_status gw_table_index_info_sized(size_t info_size, const gw_table *table, int index, gw_index_info *info);
 /** One of an enum column's labels, with its number. */
 GW_API gw_status gw_table_label(const gw_table *table, int column, uint32_t position, gw_value *label);
 
@@ -136,11 +147,11 @@ GW_API uint32_t gw_table_row_count(const gw_table *table);
 GW_API const gw_row *gw_table_row(const gw_table *table, uint32_t position);
 
 /** The row with this key. NULL if there is none, or if the key is not one column of that kind; gw_table_select_one
- *  tells these apart. */
+ *  tells these apart. An enum's label is a string key. */
 GW_API const gw_row *gw_table_find(const gw_table *table, int64_t key);
 GW_API const gw_row *gw_table_find_string(const gw_table *table, const char *key);
 
-/** A query's result, in the order of the index and then of the source. There is nothing to free. */
+/** A query's result, in the order of the index and then of the source. There is nothing to free. Change no field. */
 typedef struct gw_rows {
     uint32_t count;
     uint32_t first; /**< private, as are the fields below */
@@ -157,15 +168,17 @@ typedef enum gw_nearest {
 } gw_nearest;
 
 /* A key is `count` values for the first `count` columns of an index. An enum takes its number or its label, and a
- * float takes an integer too. A failed query leaves `rows` empty and `row` NULL. */
+ * float takes an integer too. A whole key takes constant time, and anything else a binary search. A failed query leaves
+ * `rows` empty and `row` NULL. */
 
 /** The rows that match, perhaps none. With no values, every row. */
 GW_API gw_status gw_table_select(const gw_table *table, int index, const gw_value *key, size_t count, gw_rows *rows);
 /** The first row that matches, or GW_ERROR_NO_ROW. */
 GW_API gw_status gw_table_select_one(const gw_table *table, int index, const gw_value *key, size_t count,
                                      const gw_row **row);
-/** The rows from `low` to `high`, both included. Strings order by their bytes, and empty cells come first. NULL leaves
- *  that end open for the key's last value: the values before it must match, and empty cells stay out. */
+/** The rows from `low` to `high`, both included. Strings order by their bytes and enums by their numbers, and empty
+ * cells come first. NULL leaves that end open for the key's last value: the values before it must match, and empty
+ * cells stay out. */
 GW_API gw_status gw_table_range(const gw_table *table, int index, const gw_value *low, const gw_value *high,
                                 size_t count, gw_rows *rows);
 /** The first row with the nearest value to the key's last, among those that match the values before it; or
@@ -227,7 +240,8 @@ GW_API gw_status gw_list_follow(const gw_list *list, uint32_t position, const gw
  *  a list of structs. A failure leaves `rows` empty. */
 GW_API gw_status gw_table_rows(const gw_table *table, const gw_row *row, int column, gw_rows *rows);
 
-/** Any cell, or any part of one, seen as in JSON. A choice is a struct: its tag, and then the chosen members. */
+/** Any cell, or any part of one, seen as in JSON, for code that knows no schema. A choice is a struct: its tag, and
+ * then the chosen members. */
 typedef struct gw_node {
     gw_value value; /**< what has parts has only a type: GW_TYPE_LIST, GW_TYPE_STRUCT or GW_TYPE_MAP */
     gw_value key;   /**< a column's or a member's name, a map's key, or an item's position */

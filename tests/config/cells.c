@@ -129,6 +129,24 @@ TEST(the_exported_calls_agree_with_the_inline_ones)
     gw_config_close(config);
 }
 
+TEST(a_caller_with_an_older_or_a_newer_header_gets_the_info_that_fits)
+{
+    gw_config *config = compile_csv("id\n1\n", NULL, NULL);
+    const gw_table *table = gw_config_table(config, "t");
+    gw_column_info older = {.label_count = 77};
+    assert_ok(gw_table_column_info_sized(offsetof(gw_column_info, label_count), table, 0, &older));
+    assert_string_equal(older.name, "id");
+    assert_int_equal(older.label_count, 77);
+    struct {
+        gw_index_info known;
+        uint64_t added;
+    } newer = {.added = 77};
+    assert_ok(gw_table_index_info_sized(sizeof newer, table, GW_KEY_INDEX, &newer.known));
+    assert_int_equal(newer.known.column_count, 1);
+    assert_int_equal(newer.added, 0);
+    gw_config_close(config);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_wrong_name_or_type_is_an_error_and_leaves_the_result_alone),
         cmocka_unit_test(lists_and_references_lead_to_values_and_rows),
         cmocka_unit_test(the_exported_calls_agree_with_the_inline_ones),
+        cmocka_unit_test(a_caller_with_an_older_or_a_newer_header_gets_the_info_that_fits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
