@@ -10,7 +10,7 @@ static void read_value(gw_status status, const gw_value *value, bool sound)
         REQUIRE(strlen(gw_value_format(value, buffer)) > 0 || value->text);
 }
 
-// A forged file may share one list among many, so this stops after so many values.
+// A forged file may share one plain list among many cells, so this stops after so many values.
 // NOLINTNEXTLINE(misc-no-recursion): the reader limits the depth
 static void read_node(const gw_node *node, int *left, bool sound)
 {
@@ -41,6 +41,9 @@ static void read_cell(const gw_table *table, const gw_row *row, int column, bool
     gw_table_float(table, row, column, &value.real);
     gw_table_string(table, row, column, &text);
     gw_table_follow(table, row, column, &target);
+    gw_rows inner;
+    if (gw_table_rows(table, row, column, &inner) == GW_OK && inner.count)
+        REQUIRE(gw_rows_at(&inner, inner.count - 1) == gw_table_row(inner.table, inner.first + inner.count - 1));
     if (gw_table_list(table, row, column, &list) == GW_OK)
         gw_list_follow(&list, 0, &target);
     gw_node node;
@@ -76,6 +79,25 @@ static void find_again(const gw_table *table, const gw_row *row, int index, bool
         read_cell(table, found, gw_table_column_count(table) - 1, sound);
 }
 
+// A number near a key is a key too, or else is not found.
+static void find_neighbours(const gw_table *table, const gw_row *row, bool sound)
+{
+    gw_index_info info;
+    gw_value cell;
+    REQUIRE(gw_table_index_info(table, GW_KEY_INDEX, &info) == GW_OK);
+    if (info.column_count != 1 || gw_table_value(table, row, info.columns[0], &cell) != GW_OK ||
+        cell.type < GW_TYPE_INT8 || cell.type > GW_TYPE_DATETIME)
+        return;
+    for (int bit = 0; bit < 64; bit += 1 + bit / 8) {
+        gw_value key = gw_key_int((int64_t)((uint64_t)cell.integer + (UINT64_C(1) << bit)));
+        const gw_row *found = gw_table_find(table, key.integer);
+        gw_rows bisected;
+        gw_table_range(table, GW_KEY_INDEX, &key, &key, 1, &bisected);
+        REQUIRE(!sound || found == gw_rows_at(&bisected, 0));
+        REQUIRE(!found || gw_table_value(table, found, info.columns[0], &(gw_value){0}) != GW_ERROR_NO_ROW);
+    }
+}
+
 // The file as an outline, and under the outline of another.
 static void bind_both_ways(const gw_config *config)
 {
@@ -102,6 +124,7 @@ void walk_tables(gw_config *config, bool sound)
                 read_cell(table, gw_table_row(table, position), column, sound);
             for (int index = 0; index < gw_table_index_count(table); index++)
                 find_again(table, gw_table_row(table, position), index, sound);
+            find_neighbours(table, gw_table_row(table, position), sound);
         }
     }
     gw_config_close(config);

@@ -153,24 +153,29 @@ GWI_LOOKUP const gw_row *gwi_table_find(const gw_table *table, int64_t key)
     const gwi_table_head *head = gwi_head(table);
     if (!GWI_USUAL(table))
         return NULL;
-    uint64_t above_first = (uint64_t)key - head->first_key;
-    if (above_first < head->consecutive_keys)
-        return gwi_row_from(table, above_first * head->row_size);
-    if (above_first < head->spaced_keys) {
+    uint64_t above_first = (uint64_t)key - head->first_key, offset;
+    if (above_first < head->consecutive_keys) {
+        offset = above_first * head->row_size;
+    } else if (above_first < head->spaced_keys) {
         /* This divides a multiple of the spacing, and turns any other number into 2^32 or more. */
         uint64_t number = above_first * head->spacing_inverse >> GWI_SPACING_BITS;
-        return GWI_USUAL(number < head->spaced_keys) ? gwi_row_from(table, number * head->row_size) : NULL;
-    }
-    if (head->hash.slot_count) {
-        const gw_row *row = gwi_row_numbered(table, gwi_pilot_find(&head->hash, (uint64_t)key));
+        if (!GWI_USUAL(number < head->spaced_keys))
+            return NULL;
+        offset = number * head->row_size;
+    } else if (head->hash.slot_count) {
+        offset = gwi_pilot_find(&head->hash, (uint64_t)key) * (uint64_t)head->row_size;
         /* A file has eight bytes to spare after its rows, so one load serves keys of any width and sign. */
-        return GWI_USUAL(row && ((gwi_load_uint64(row, 0) - head->first_key) & head->key_mask) == above_first) ? row
-                                                                                                               : NULL;
+        if (!GWI_USUAL(offset < head->rows_size && ((gwi_load_uint64(head->rows, (size_t)offset) - head->first_key) &
+                                                    head->key_mask) == above_first))
+            return NULL;
+    } else {
+        if (!GWI_USUAL(above_first < head->paged_keys))
+            return NULL;
+        offset = gwi_page_find(&head->pages, (uint64_t)key) * (uint64_t)head->row_size;
+        if (!GWI_USUAL(offset < head->rows_size && gwi_load_uint32(head->rows, (size_t)offset) == (uint32_t)key))
+            return NULL;
     }
-    if (!GWI_USUAL(above_first < head->paged_keys))
-        return NULL;
-    const gw_row *row = gwi_row_numbered(table, gwi_page_find(&head->pages, (uint64_t)key));
-    return GWI_USUAL(row && gwi_load_uint32(row, 0) == (uint32_t)key) ? row : NULL;
+    return gwi_row_from(table, offset);
 }
 
 static inline const gw_row *gwi_rows_at(const gw_rows *rows, uint32_t position)

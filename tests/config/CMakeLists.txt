@@ -1,4 +1,4 @@
-foreach(name cells queries files compiler nodes growth)
+foreach(name cells queries ids files compiler nodes growth)
     gamewire_test(${name} tables.c LINK gamewire::config_compiler)
 endforeach()
 foreach(name saved_files values checks workbooks markup descriptions nesting merging accounting

@@ -267,6 +267,40 @@ TEST(a_description_that_points_outside_the_file_is_refused_even_with_no_checksum
     gw_config_close(config);
 }
 
+// Makes the cell in one row of a table a copy of that in another, and tries to open the result.
+static void expect_refusal_of_sharing(const gw_config *config, const gw_table *table, int column, uint32_t from,
+                                      uint32_t to)
+{
+    size_t size;
+    const char *good = gw_config_bytes(config, &size);
+    char *bytes = malloc(size);
+    assert_non_null(bytes);
+    memcpy(bytes, good, size);
+    gw_column_info info;
+    assert_ok(gw_table_column_info(table, column, &info));
+    memcpy(bytes + ((const char *)gw_table_row(table, to) - good) + info.offset,
+           (const char *)gw_table_row(table, from) + info.offset, 8);
+    gw_error error;
+    assert_null(gw_config_create(&(gw_config_desc){.bytes = bytes, .size = size, .skip_checksum = true}, &error));
+    assert_contains(error.message, "nested values of table t are damaged");
+    free(bytes);
+}
+
+TEST(nested_values_that_share_their_parts_are_refused)
+{
+    gw_config *config =
+        compile_csv("id,tree,grid\nint,any,int[][][]\n1,\"[[1],[2]]\",\"[[[1]],[[2]]]\"\n2,3,[[[3]]]\n", NULL, NULL);
+    const gw_table *table = gw_config_table(config, "t");
+    gw_column_info tree, grid;
+    assert_ok(gw_table_column_info(table, 1, &tree));
+    assert_ok(gw_table_column_info(table, 2, &grid));
+    expect_refusal_of_sharing(config, table, 2, 0, 1);
+    expect_refusal_of_sharing(config, grid.target, 0, 0, 1);
+    expect_refusal_of_sharing(config, tree.target, GWI_ANY_BITS, 2, 3); // two lists with one item
+    expect_refusal_of_sharing(config, tree.target, GWI_ANY_BITS, 0, 2); // a list inside itself
+    gw_config_close(config);
+}
+
 TEST(a_reload_of_a_file_that_has_gone_keeps_the_live_version)
 {
     overwrite(version_with(10), 0);
@@ -294,6 +328,7 @@ int main(void)
         cmocka_unit_test(text_without_its_last_nul_is_refused_even_with_no_checksum),
         cmocka_unit_test(a_description_that_points_outside_the_file_is_refused_even_with_no_checksum),
         cmocka_unit_test(a_reload_of_a_file_that_has_gone_keeps_the_live_version),
+        cmocka_unit_test(nested_values_that_share_their_parts_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

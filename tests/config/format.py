@@ -53,6 +53,21 @@ class Format(TableTest):
             a, b = (struct.unpack_from("<i", rows, row + offset)[0] for offset in offsets)
             self.assertEqual((a, sections[9][b:].split(b"\0")[0].decode()), (number, name))
 
+    def lookup_of(self, ids):
+        self.rows("id\n" + "".join("%d\n" % key for key in ids))
+        file = (self.folder / "out.gwt").read_bytes()
+        seed, _, pilots_size, offset, size = struct.unpack_from("<Q4I", file, struct.unpack_from("<I", file, 80)[0])
+        self.assertEqual(pilots_size, 0)
+        return seed, *struct.unpack_from("<Q%dI" % (size // 4 - 2), file, offset)
+
+    def test_the_description_is_enough_to_find_ids_that_follow_a_pattern(self):
+        self.assertEqual(self.lookup_of(range(-20, 100, 10)), (10, -20 & MASK))
+        ids = [group * 10000 + index for group in range(-2, 9) for index in range(1, 30)]
+        seed, page_mask, *bases = self.lookup_of(ids)
+        self.assertLess(len(bases), 64)
+        for row, key in enumerate(ids):
+            self.assertEqual((bases[((key & page_mask) * seed & MASK) * len(bases) >> 64] + key) % 2**32, row)
+
     def test_the_description_is_enough_to_find_a_spelling(self):
         self.rows("id,n\n1,2\n2,1.10\n")
         file = (self.folder / "out.gwt").read_bytes()

@@ -79,5 +79,12 @@ class Samples(TableTest):
         self.assertEqual(json.loads(self.table("export", path)),
                          {"items": [{"id": 1, "name": "pelt"}, {"id": 2, "name": "牙"}], "mobs": rows_of(MOBS)})
 
+    def test_tables_of_format_2_give_each_row_by_an_index_without_pilots(self):
+        path = PROJECT / "tests/samples/tables-2-ids.gwt"
+        for table, ids in {"spaced": [-10, 20, 50], "grouped": [101, 102, 103, 2001, 2002], "mixed": [7, 5, 8]}.items():
+            for row, key in enumerate(ids):
+                self.assertEqual(json.loads(self.table("get", path, table, "--", str(key))), {"id": key, "row": row})
+            self.table("get", path, table, "6", code=1)
+
 
 unittest.main()
