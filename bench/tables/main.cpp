@@ -180,17 +180,26 @@ void import_to_sqlite(bool indexed)
          indexed ? "CREATE INDEX by_kind ON items(kind); CREATE INDEX by_name ON items(name)" : ""});
 }
 
+// Lookups are timed by this, which leaves out the time that other programs take.
+uint64_t cpu_ns()
+{
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<uint64_t>(now.tv_sec) * 1000000000 + static_cast<uint64_t>(now.tv_nsec);
+}
+
 // Takes turns, so that both sides meet the same noise, and prints the medians. `target` is 0 where there is none.
 void compare(const char *what, const char *peer, double target, size_t operations, const Work &ours, const Work &theirs,
              size_t rounds = 11)
 {
     std::vector<double> times[2];
+    auto *clock_ns = operations > 1 ? cpu_ns : gw_clock_ns;
     for (size_t round = 0; round < rounds; round++) {
         int64_t sums[2];
         for (int side = 0; side < 2; side++) {
-            uint64_t start = gw_clock_ns();
+            uint64_t start = clock_ns();
             sums[side] = (side ? theirs : ours)();
-            times[side].push_back(static_cast<double>(gw_clock_ns() - start) / static_cast<double>(operations));
+            times[side].push_back(static_cast<double>(clock_ns() - start) / static_cast<double>(operations));
         }
         require(sums[0] == sums[1], "the two sides read different values");
     }
