@@ -78,6 +78,17 @@ TEST(pages_compare_enough_of_an_id)
     check_ids("int", (int64_t[]){INT32_MIN, 0, 1, INT32_MAX}, 4);
 }
 
+TEST(scattered_ids_are_found_however_far_they_spread)
+{
+    for (uint64_t bits = 15, seed = 1; bits < 63; bits += 4) {
+        int64_t ids[MOST_IDS / 2];
+        uint64_t share = (UINT64_C(1) << bits) / GWI_COUNT(ids);
+        for (uint64_t i = 0; i < GWI_COUNT(ids); i++)
+            ids[i] = (int64_t)(i * share + random_below(&seed, GWI_MIN(share, UINT32_MAX))) - 1000;
+        assert_true(check_ids(bits == 15 ? "short" : "long", ids, GWI_COUNT(ids)).hash.slot_count);
+    }
+}
+
 TEST(ids_in_groups_get_pages_whatever_their_gaps_and_order)
 {
     for (uint64_t round = 0, seed = 1; round < 24; round++) {
@@ -123,6 +134,7 @@ int main(void)
         cmocka_unit_test(no_number_between_evenly_spaced_ids_is_found),
         cmocka_unit_test(evenly_spaced_ids_are_found_at_any_width),
         cmocka_unit_test(pages_compare_enough_of_an_id),
+        cmocka_unit_test(scattered_ids_are_found_however_far_they_spread),
         cmocka_unit_test(ids_in_groups_get_pages_whatever_their_gaps_and_order),
         cmocka_unit_test(a_forged_spacing_leads_to_no_row_outside_the_table),
     };
