@@ -20,6 +20,7 @@ namespace Gamewire
     internal sealed unsafe class ClientHandle : NativeHandle
     {
         private static readonly ConditionalWeakTable<ClientHandle, object?> Open = new();
+        private static readonly bool CanFenceAllThreads = Environment.Version.Major >= 5; // Unity's runtimes say 4
 
         // The first hooks are the client's, and those after `lasting` belong to the layouts of this connection.
         private readonly List<Hooks> hooks = new();
@@ -27,6 +28,8 @@ namespace Gamewire
         private readonly ClientLoop? loop;
         private int lasting;
         private int senders; // negative once the client is being destroyed
+        private int firstSender; // the id of the thread that sent first, which is not counted in `senders`
+        private int firstIsSending;
 
         // An I/O thread must not outlive the code that it calls, which Unity's editor unloads at each compile.
         static ClientHandle()
@@ -54,17 +57,24 @@ namespace Gamewire
             Open.Add(this, null);
         }
 
-        // Counts for itself, since the runtime's marshalling of a handle costs as much as a small send.
+        // The runtime's marshalling of a handle costs as much as a small send, and so do two atomic instructions. So
+        // the usual sender only raises a flag, and Destroy pays for the fence that makes it visible.
         public Status Send(uint command, void* body, nuint size)
         {
-            bool open = Interlocked.Increment(ref senders) > 0;
+            if (firstSender != Environment.CurrentManagedThreadId)
+                return SendCounted(command, body, size);
             try
             {
-                return open ? gw_client_send((gw_client*)handle, command, body, size) : Status.NotConnected;
+                if (CanFenceAllThreads)
+                    Volatile.Write(ref firstIsSending, 1);
+                else
+                    Interlocked.Exchange(ref firstIsSending, 1);
+                return Volatile.Read(ref senders) >= 0 ? gw_client_send((gw_client*)handle, command, body, size)
+                    : Status.NotConnected;
             }
             finally
             {
-                Interlocked.Decrement(ref senders);
+                Volatile.Write(ref firstIsSending, 0);
             }
         }
 
@@ -106,7 +116,9 @@ namespace Gamewire
         public void Destroy()
         {
             Interlocked.Add(ref senders, int.MinValue);
-            SpinWait.SpinUntil(() => Volatile.Read(ref senders) == int.MinValue);
+            if (CanFenceAllThreads)
+                Interlocked.MemoryBarrierProcessWide();
+            SpinWait.SpinUntil(() => Volatile.Read(ref senders) == int.MinValue && Volatile.Read(ref firstIsSending) == 0);
             _ = gw_client_destroy((gw_client*)handle);
             ForgetAll();
         }
@@ -118,6 +130,21 @@ namespace Gamewire
             else
                 loop.Retire(this);
             return true;
+        }
+
+        private Status SendCounted(uint command, void* body, nuint size)
+        {
+            if (firstSender == 0)
+                Interlocked.CompareExchange(ref firstSender, Environment.CurrentManagedThreadId, 0);
+            bool open = Interlocked.Increment(ref senders) > 0;
+            try
+            {
+                return open ? gw_client_send((gw_client*)handle, command, body, size) : Status.NotConnected;
+            }
+            finally
+            {
+                Interlocked.Decrement(ref senders);
+            }
         }
 
         private static void DisposeAll(object? sender, EventArgs arguments)
