@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #define LIBRARY "global::Gamewire.Tables."
+// Mono inlines only the shortest methods by itself.
+#define INLINED "[Compiler::MethodImpl(Compiler::MethodImplOptions.AggressiveInlining)] "
 
 typedef struct column_names {
     const char *property, *type; // the type is that of a single value, and NULL for a nested one
@@ -29,7 +31,7 @@ typedef struct source {
     const table_names *names;
 } source;
 
-// A cell is read as its `plain` bytes if it has such a type, and a list's item through the Value method `as`.
+// A cell or an item is read as its `plain` bytes if it has such a type, and otherwise through the Value method `as`.
 static const struct {
     const char *type, *plain, *as;
 } cs_types[GW_TYPE_ANY + 1] = {
@@ -197,12 +199,16 @@ static void add_read(const source *code, int column)
         gwi_write_format(code->out, "row.GetNode(%d)", column);
     else if (gwi_is_nested(info.type))
         add_nested_read(code, column);
+    else if (info.is_list && plain)
+        gwi_write_format(code->out, "row.ReadList<%s>(%d)", type, column);
     else if (info.is_list)
         gwi_write_format(code->out, "row.GetList(%d, static item => (%s)item.As%s())", column, type, as);
     else if (has_enum(&info))
         gwi_write_format(code->out, "(%s)row.Read<int>(%d)", type, column);
     else if (plain)
         gwi_write_format(code->out, "row.Read<%s>(%d)%s", plain, column, info.type == GW_TYPE_BOOL ? " != 0" : "");
+    else if (info.type == GW_TYPE_STRING)
+        gwi_write_format(code->out, "row.ReadString(%d)", column);
     else
         gwi_write_format(code->out, "row[%d].As%s()", column, as);
 }
@@ -212,7 +218,7 @@ static void start_property(const source *code, int column, const char *name)
 {
     gwi_write_text(code->out, "        public ");
     add_type(code, column);
-    gwi_write_format(code->out, " %s => ", name);
+    gwi_write_format(code->out, " %s ", name);
 }
 
 static void add_property(const source *code, int column)
@@ -222,11 +228,12 @@ static void add_property(const source *code, int column)
     gwi_write_text(code->out, "\n");
     add_summary(code, "        ", code->names->type ? "The column" : "The member", name);
     start_property(code, column, property);
+    gwi_write_text(code->out, "{ " INLINED "get => ");
     add_read(code, column);
-    gwi_write_text(code->out, ";\n");
+    gwi_write_text(code->out, "; }\n");
     if (alias) {
         start_property(code, column, alias);
-        gwi_write_format(code->out, "%s;\n", property);
+        gwi_write_format(code->out, "=> %s;\n", property);
     }
 }
 
@@ -286,10 +293,40 @@ static void add_around_key(const source *code, const char *before, const gw_inde
     gwi_write_text(code->out, after);
 }
 
+// Whether Table has lookups for this very kind of key: one string, one integer or two.
+static bool has_direct_lookup(const source *code, const gw_index_info *key)
+{
+    gw_column_info first = table_column(code->table, key->columns[0]);
+    if (key->column_count == 2)
+        return *key_cast(first.type) && *key_cast(table_column(code->table, key->columns[1]).type);
+    return key->column_count == 1 && (first.type == GW_TYPE_STRING || *key_cast(first.type));
+}
+
+static void add_unique_key_lookups(const source *code, const gw_index_info *key)
+{
+    const char *row = code->names->row;
+    bool is_direct = has_direct_lookup(code, key);
+    gwi_write_format(code->out, "        " INLINED "public %s? Find", row);
+    add_around_key(code, "(", key, PARAMETERS, ") => ");
+    if (is_direct) {
+        add_around_key(code, "Untyped.TryGet(", key, VALUES, ", out var Found)");
+        gwi_write_format(code->out, " ? new %s(Found) : null;\n", row);
+    } else {
+        add_around_key(code, "ByKey.Find(new(", key, VALUES, "));\n");
+    }
+    gwi_write_format(code->out, "        " INLINED "public %s Get", row);
+    add_around_key(code, "(", key, PARAMETERS, ") => new(Untyped.Get(");
+    add_around_key(code, is_direct ? "" : "new " LIBRARY "Key(", key, VALUES, is_direct ? "));\n" : ")));\n");
+}
+
 static void add_lookup(const source *code, int number)
 {
     gw_index_info index = table_index(code->table, number);
     const char *row = code->names->row, *by = "ByKey", *name = index.unique ? "Find" : "Select";
+    if (number == GW_KEY_INDEX && index.unique) {
+        add_unique_key_lookups(code, &index);
+        return;
+    }
     if (number != GW_KEY_INDEX) {
         by = table_member(code->gen, code->names->type, "by", index.name, "");
         gwi_write_text(code->out, "\n");
@@ -299,21 +336,8 @@ static void add_lookup(const source *code, int number)
     gwi_write_format(code->out, "        public %s%s%s %s%s", index.unique ? "" : LIBRARY "Rows<", row,
                      index.unique ? "?" : ">", name, number == GW_KEY_INDEX ? "" : by);
     add_around_key(code, "(", &index, PARAMETERS, ") => ");
-    gw_type first = table_column(code->table, index.columns[0]).type;
-    bool is_hashed = first == GW_TYPE_STRING || *key_cast(first);
-    if (number == GW_KEY_INDEX && index.unique && index.column_count == 1 && is_hashed) {
-        add_around_key(code, "Untyped.Find(", &index, VALUES, ") is { } Found");
-        gwi_write_format(code->out, " ? new %s(Found) : null;\n", row);
-    } else {
-        gwi_write_format(code->out, "%s.%s", by, name);
-        add_around_key(code, "(new(", &index, VALUES, "));\n");
-    }
-    if (number == GW_KEY_INDEX && index.unique) {
-        gwi_write_format(code->out, "        public %s Get", row);
-        add_around_key(code, "(", &index, PARAMETERS, ") => ");
-        add_around_key(code, "Find(", &index, ARGUMENTS, ") ?? ");
-        add_around_key(code, "throw NoRow(new(", &index, VALUES, "));\n");
-    }
+    gwi_write_format(code->out, "%s.%s", by, name);
+    add_around_key(code, "(new(", &index, VALUES, "));\n");
 }
 
 // Also writes the enums.
@@ -365,7 +389,8 @@ static void add_outline(const source *code)
 static void add_opening(const source *code, int count)
 {
     gwi_write_text(code->out, "// <auto-generated>Written by `gamewire table gen`. Do not edit it.</auto-generated>\n"
-                              "#nullable enable\n#pragma warning disable CS1591\n\n");
+                              "#nullable enable\n#pragma warning disable CS1591\n\n"
+                              "using Compiler = global::System.Runtime.CompilerServices;\n\n");
     if (code->gen->csharp_namespace)
         gwi_write_format(code->out, "namespace %s\n{\n\n", code->gen->csharp_namespace);
     gwi_write_format(code->out, "public sealed class %s\n{\n    public const ulong SchemaHash = 0x%016" PRIx64 ";\n\n",

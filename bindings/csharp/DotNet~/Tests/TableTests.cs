@@ -26,6 +26,8 @@ namespace Gamewire.Tests
             Equal((long.MinValue, ulong.MaxValue, 1.5f, 0.1), (row.OneLong, row.OneUlong, row.OneFloat, row.OneDouble));
             Equal(("é", Quality.Rare, Day, Long, Evening),
                 (row.OneString, row.OneQuality, row.OneDate, row.OneTime, row.OneDatetime));
+            Same("int8 byte short ushort int uint long".Split().Select(type => ((Row)row)[$"one {type}"].AsInt64()),
+                sbyte.MinValue, byte.MaxValue, short.MinValue, ushort.MaxValue, int.MinValue, uint.MaxValue, long.MinValue);
             Same(row.ManyBool, true, false);
             Same(row.ManyInt8, sbyte.MinValue, sbyte.MaxValue);
             Same(row.ManyUlong, ulong.MaxValue, 1UL);

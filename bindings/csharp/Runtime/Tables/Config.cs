@@ -11,19 +11,28 @@ namespace Gamewire.Tables
 {
     /// <summary>The tables of one file that <c>gamewire table build</c> wrote. They never change, and any thread may
     /// read them.</summary>
+    /// <remarks>Construct the generated class before any other lookup. Otherwise a typed row and an untyped table may
+    /// number their columns differently.</remarks>
     public sealed unsafe class Config : IDisposable
     {
-        // Every read holds this in a local, and only its finalizer frees the file. So a read takes no lock, and one
-        // that races with Dispose still has its memory.
+        internal readonly Section Lists;
+
+        // Every read holds this, or what refers to it, and only its finalizer frees the file. So a read takes no lock,
+        // and one that races with Dispose still has its memory.
         private ConfigHandle? memory;
         private readonly ConcurrentDictionary<long, Table> tables = new(); // by address
         private IReadOnlyList<Table>? numbered;
-        private readonly ConcurrentDictionary<long, string> strings = new(); // by address
+        private StringCache? strings;
+        private readonly List<Table> holders = new(); // every table, inner ones too, since each holds the memory
 
         internal Config(gw_config* config)
         {
             memory = new ConfigHandle(config);
             SchemaHash = gw_config_schema_hash(memory);
+            nuint size;
+            var file = (byte*)gw_config_bytes(config, &size);
+            Lists = new Section(file, Section.Lists);
+            strings = new StringCache(memory, new Section(file, Section.Strings));
         }
 
         /// <summary>Covers every name, type and index, and no cell.</summary>
@@ -33,6 +42,12 @@ namespace Gamewire.Tables
         /// <summary>In the order of their names, but for those that a bound or reloaded file has gained, which come
         /// last.</summary>
         public IReadOnlyList<Table> Tables => numbered ??= ListTables((gw_config*)Memory.DangerousGetHandle());
+
+        internal StringCache Strings
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => strings ?? throw new ObjectDisposedException(nameof(Config));
+        }
 
         internal ConfigHandle Memory
         {
@@ -66,6 +81,8 @@ namespace Gamewire.Tables
 
         /// <summary>For generated code: the tables, with the numbers of the schema that it was written for. Throws with
         /// <see cref="Status.Schema"/> and the name of what differs, if that code could not read them.</summary>
+        /// <remarks>That is a lost table, column or index, another type or key, a renumbered label, or a cell that may
+        /// now be empty.</remarks>
         [EditorBrowsable(EditorBrowsableState.Never)]
         public IReadOnlyList<Table> Bind(ulong[] outline)
         {
@@ -77,11 +94,23 @@ namespace Gamewire.Tables
         }
 
         /// <summary>Makes its tables and rows throw from now on. The next garbage collection frees the file, even if
-        /// rows are still held.</summary>
+        /// rows are still held, so a read that races with this is safe.</summary>
         public void Dispose()
         {
-            memory = null;
-            strings.Clear();
+            lock (holders)
+            {
+                (memory, strings) = (null, null);
+                holders.ForEach(static table => table.LetGo());
+            }
+        }
+
+        internal void AddHolder(Table table)
+        {
+            lock (holders)
+            {
+                _ = Memory; // so that a table made during Dispose is dropped
+                holders.Add(table);
+            }
         }
 
         internal Table? TableAt(gw_table* native)
@@ -98,9 +127,7 @@ namespace Gamewire.Tables
         // The caller holds the memory.
         internal Value ToValue(in gw_value value)
         {
-            string? text = null;
-            if (value.type is CellType.String or CellType.Enum && !strings.TryGetValue((long)value.text, out text))
-                strings[(long)value.text] = text = Text(value.text);
+            string? text = value.type is CellType.String or CellType.Enum ? Strings.At(value.text) : null;
             bool isReal = value.type is CellType.Float or CellType.Double;
             return new Value(value.type, isReal ? BitConverter.DoubleToInt64Bits(value.real) : value.integer, text);
         }

@@ -29,11 +29,14 @@ namespace Gamewire.Tables
             {
                 if ((uint)index >= rows.count)
                     throw new ArgumentOutOfRangeException(nameof(index));
-                ConfigHandle memory = table.Config.Memory;
                 int position = (int)rows.first + index;
-                Row row = table.RowAt(rows.order == null ? position : ((int*)rows.order)[position]);
-                GC.KeepAlive(memory);
-                return wrap(row);
+                if (rows.order != null)
+                {
+                    ConfigHandle memory = table.Config.Memory;
+                    position = ((int*)rows.order)[position];
+                    GC.KeepAlive(memory);
+                }
+                return wrap(table.RowAt(position));
             }
         }
 
@@ -45,10 +48,11 @@ namespace Gamewire.Tables
 
         // One index serves all the maps of a column: by the map's first row, and then by the key. An empty map
         // starts where the next one does, so it must not ask.
-        internal bool TryFindEntry(Value key, out T entry)
+        internal bool TryFindEntry(in Value key, out T entry)
         {
-            Row? row = table.ByKey.Find(new Key(rows.first, key));
-            entry = row is { } found ? wrap(found) : default!;
+            gw_row* row = key.Type == CellType.Int64 ? table.Locate(rows.first, key.AsInt64())
+                : table.FindInC(new Key(rows.first, key));
+            entry = row != null ? wrap(new Row(table, row)) : default!;
             return row != null;
         }
     }
@@ -57,30 +61,38 @@ namespace Gamewire.Tables
     public readonly unsafe struct Cells<T> : IReadOnlyList<T>
     {
         private readonly Table table;
-        private readonly gw_list list;
-        private readonly Func<Value, T> convert;
+        private readonly void* items;
+        private readonly int count, column;
+        private readonly Func<Value, T>? convert; // null if the items are T's own bytes
 
-        internal Cells(Table table, in gw_list list, Func<Value, T> convert) =>
-            (this.table, this.list, this.convert) = (table, list, convert);
+        internal Cells(Table table, in gw_list list, Func<Value, T> convert) : this(table, list.items, (int)list.count) =>
+            (column, this.convert) = (list.column, convert);
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        internal Cells(Table table, void* items, int count)
+        {
+            this.table = table;
+            this.items = items;
+            this.count = count;
+            column = 0;
+            convert = null;
+        }
 
         /// <inheritdoc/>
-        public int Count => (int)list.count;
+        public int Count => count;
 
         /// <inheritdoc/>
         public T this[int index]
         {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
             get
             {
-                if ((uint)index >= list.count)
+                if ((uint)index >= (uint)count)
                     throw new ArgumentOutOfRangeException(nameof(index));
                 ConfigHandle memory = table.Config.Memory;
-                gw_list copy = list;
-                gw_value item;
-                Status status = gw_list_value(&copy, (uint)index, &item);
-                Value value = status == Status.Ok ? table.Config.ToValue(item)
-                    : throw table.Failure(status, list.column);
+                T item = convert == null ? new Span<T>(items, count)[index] : Convert(table, items, column, index, convert);
                 GC.KeepAlive(memory);
-                return convert(value);
+                return item;
             }
         }
 
@@ -89,22 +101,40 @@ namespace Gamewire.Tables
 
         IEnumerator<T> IEnumerable<T>.GetEnumerator() => GetEnumerator();
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+
+        // Static, so that the struct can stay in registers.
+        private static T Convert(Table table, void* items, int column, int index, Func<Value, T> convert)
+        {
+            if (table.ColumnAt(column).Type == CellType.String)
+                return convert(table.Config.Strings.At(((uint*)items)[index]));
+            var list = new gw_list { count = (uint)index + 1, column = column, table = table.Pointer, items = items };
+            gw_value item;
+            Status status = gw_list_value(&list, (uint)index, &item);
+            return status == Status.Ok ? convert(table.Config.ToValue(item)) : throw table.Failure(status, column);
+        }
     }
 
     /// <summary>Lets foreach walk rows and lists with no garbage.</summary>
     public struct ListEnumerator<TList, T> : IEnumerator<T> where TList : IReadOnlyList<T>
     {
-        private readonly TList list;
+#pragma warning disable IDE0044, IDE0251 // if these were readonly, each step would copy the list
+        private TList list;
         private int position;
 
         internal ListEnumerator(TList list) => (this.list, position) = (list, -1);
 
         /// <inheritdoc/>
-        public readonly T Current => list[position];
+        public T Current
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => list[position];
+        }
 
-        readonly object? IEnumerator.Current => Current;
+        object? IEnumerator.Current => Current;
+#pragma warning restore IDE0044, IDE0251
 
         /// <inheritdoc/>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public bool MoveNext() => ++position < list.Count;
 
         /// <inheritdoc/>

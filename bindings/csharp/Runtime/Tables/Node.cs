@@ -62,7 +62,8 @@ namespace Gamewire.Tables
                 : throw Failure(status, key);
         }
 
-        /// <summary>The row that a reference names, or null.</summary>
+        /// <summary>The row that a reference names, or null. It also serves one in a map or in a list of lists,
+        /// where generated code has no method.</summary>
         public Row? Follow()
         {
             ConfigHandle memory = config.Memory;

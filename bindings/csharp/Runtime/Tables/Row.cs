@@ -3,7 +3,6 @@ using System;
 using System.Collections.Generic;
 using System.ComponentModel;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 using static Gamewire.Native;
 
 namespace Gamewire.Tables
@@ -23,15 +22,18 @@ namespace Gamewire.Tables
         /// <summary>Its table.</summary>
         public Table Table { get; }
 
+        internal gw_row* Pointer => row;
+
         /// <summary>A cell that has no parts, by its column's number.</summary>
         public Value this[int column]
         {
             get
             {
                 ConfigHandle memory = Table.Config.Memory;
-                gw_value cell;
-                Status status = gw_table_value(Table.Pointer, row, column, &cell);
-                Value value = status == Status.Ok ? Table.Config.ToValue(cell) : throw Table.Failure(status, column);
+                Column place = Table.ColumnAt(column);
+                Value value = place is { IsInteger: true, IsNullable: false, Type: not CellType.Enum }
+                    ? new Value(place.Type, place.Integer.Read((byte*)row + place.Offset))
+                    : ReadInC(column);
                 GC.KeepAlive(memory);
                 return value;
             }
@@ -41,17 +43,36 @@ namespace Gamewire.Tables
         public Value this[string column] => this[NumberOf(column)];
 
         /// <summary>Whether a cell is empty.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public bool IsNull(int column)
         {
             Column place = Table.ColumnAt(column);
-            return place.IsNullable && (Load<byte>(place.NullBit / 8) >> (int)(place.NullBit % 8) & 1) != 0;
+            if (!place.IsNullable)
+                return false;
+            ConfigHandle memory = Table.Config.Memory;
+            int bits = ((byte*)row)[place.NullBit / 8];
+            GC.KeepAlive(memory);
+            return (bits >> (int)(place.NullBit % 8) & 1) != 0;
         }
 
         /// <summary>A list's items. An empty cell has none.</summary>
         public Cells<Value> GetList(string column) => GetList(NumberOf(column), static item => item);
 
         /// <summary>A list's items, each through <paramref name="convert"/>. An empty cell has none.</summary>
-        public Cells<T> GetList<T>(int column, Func<Value, T> convert) => new(Table, ListAt(column), convert);
+        public Cells<T> GetList<T>(int column, Func<Value, T> convert) =>
+            new(Table, ListAt(column), convert ?? throw new ArgumentNullException(nameof(convert)));
+
+        /// <summary>For generated code: a list whose items are their own bytes, with no call into C.</summary>
+        [EditorBrowsable(EditorBrowsableState.Never), MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public Cells<T> ReadList<T>(int column) where T : unmanaged
+        {
+            long cell = Load(column, Place.List + sizeof(T));
+            uint offset = (uint)cell, count = (uint)(cell >> 32);
+            Config config = Table.Config;
+            if ((offset & (sizeof(T) - 1)) != 0 || offset + count * (long)sizeof(T) > config.Lists.Size)
+                throw Table.Failure(Status.Corrupt, column);
+            return new Cells<T>(Table, config.Lists.Start + offset, (int)count);
+        }
 
         /// <summary>Any cell as a tree, by its column's name.</summary>
         public Node GetNode(string column) => GetNode(NumberOf(column));
@@ -87,8 +108,10 @@ namespace Gamewire.Tables
         public Row? Follow(int column)
         {
             ConfigHandle memory = Table.Config.Memory;
-            gw_row* target = null;
-            Status status = gw_table_follow(Table.Pointer, row, column, &target);
+            Column place = Table.ColumnAt(column);
+            gw_row* target = place.IsInteger && place.Target is { } table && !IsNull(column)
+                ? table.Locate(place.Integer.Read((byte*)row + place.Offset)) : null;
+            Status status = target != null ? Status.Ok : gw_table_follow(Table.Pointer, row, column, &target);
             GC.KeepAlive(memory);
             return Followed(status, column, target);
         }
@@ -110,9 +133,13 @@ namespace Gamewire.Tables
         [EditorBrowsable(EditorBrowsableState.Never), MethodImpl(MethodImplOptions.AggressiveInlining)]
         public T Read<T>(int column) where T : unmanaged
         {
-            Column place = Table.ColumnAt(column);
-            return place.PlainSize == sizeof(T) ? Load<T>(place.Offset) : throw Table.Failure(Status.Type, column);
+            long bits = Load(column, sizeof(T));
+            return *(T*)&bits;
         }
+
+        /// <summary>For generated code: a string, with no call into C.</summary>
+        [EditorBrowsable(EditorBrowsableState.Never), MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public string ReadString(int column) => Table.Config.Strings.At((uint)Load(column, Place.String));
 
         /// <summary>Whether the two are the same row of the same <see cref="Config"/>.</summary>
         public bool Equals(Row other) => row == other.row && Table?.Config == other.Table?.Config;
@@ -129,23 +156,37 @@ namespace Gamewire.Tables
         /// <summary>Whether the two are different rows.</summary>
         public static bool operator !=(Row left, Row right) => !left.Equals(right);
 
+        // A cell's bytes, and those that follow it.
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private T Load<T>(uint offset) where T : unmanaged
+        private long Load(int column, int shape)
         {
-            ConfigHandle memory = Table.Config.Memory;
-            T value = MemoryMarshal.Read<T>(new ReadOnlySpan<byte>((byte*)row + offset, sizeof(T))); // it is not aligned
-            GC.KeepAlive(memory);
-            return value;
+            Place[] places = Table.Places;
+            if ((uint)column >= (uint)places.Length)
+                throw Table.Unreadable(column);
+            ref Place place = ref places[column];
+            if (place.Shape != shape)
+                throw Table.Unreadable(column);
+            long bits = ((Unaligned*)((byte*)row + place.Offset))->Bits;
+            GC.KeepAlive(places);
+            return bits;
         }
 
         // A nested cell is the number of its first row, and a count.
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private Table InnerRows(int column, out gw_rows rows)
         {
-            Column place = Table.ColumnAt(column);
-            Table inner = place.Inner ?? throw Table.Failure(Status.Type, column);
-            rows = new gw_rows { first = Load<uint>(place.Offset), count = Load<uint>(place.Offset + 4) };
+            long cell = Load(column, Place.Nested);
+            Table inner = Table.ColumnAt(column).Inner!;
+            rows = new gw_rows { first = (uint)cell, count = (uint)(cell >> 32) };
             return (long)rows.first + rows.count <= inner.RowCount ? inner : throw Table.Failure(Status.Corrupt, column);
+        }
+
+        // The caller holds the memory.
+        private Value ReadInC(int column)
+        {
+            gw_value cell;
+            Status status = gw_table_value(Table.Pointer, row, column, &cell);
+            return status == Status.Ok ? Table.Config.ToValue(cell) : throw Table.Failure(status, column);
         }
 
         private int NumberOf(string column) =>

@@ -49,12 +49,15 @@ namespace Gamewire.Tables
     }
 
     /// <summary>A table whose cells are read by column name or number.</summary>
-    public sealed unsafe class Table : Table<Row>
+    /// <remarks>A table whose key is one string, one integer or two keeps a managed map of its keys, of up to 24 bytes a
+    /// row. Lookups fill it as they go. For a string key it also keeps the strings that were looked up.</remarks>
+    public sealed unsafe partial class Table : Table<Row>
     {
         private readonly Column[] columns;
         private readonly CellType[][] keyTypes; // by index
-        private readonly byte* firstRow;
-        private readonly long rowSize;
+
+        // Empty once the config is disposed, so that one check of a column's number tells that too.
+        internal Place[] Places;
 
         internal Table(Config config, gw_table* table) : base(null, static row => row)
         {
@@ -62,11 +65,12 @@ namespace Gamewire.Tables
             Pointer = table;
             Name = Text(gw_table_name(table));
             RowCount = (int)gw_table_row_count(table);
-            firstRow = (byte*)gw_table_row(table, 0);
-            rowSize = RowCount > 1 ? (byte*)gw_table_row(table, 1) - firstRow : 0;
+            FirstRow = (byte*)gw_table_row(table, 0);
+            RowSize = RowCount > 1 ? (int)((byte*)gw_table_row(table, 1) - FirstRow) : 1;
             columns = new Column[gw_table_column_count(table)];
             for (int i = 0; i < columns.Length; i++)
                 columns[i] = new Column(config, table, i);
+            Places = Array.ConvertAll(columns, column => new Place(column.Offset, column.Shape, config.Memory));
             keyTypes = new CellType[gw_table_index_count(table)][];
             for (int i = 0; i < keyTypes.Length; i++)
             {
@@ -75,7 +79,10 @@ namespace Gamewire.Tables
                 keyTypes[i] = new CellType[info.column_count];
                 for (int part = 0; part < info.column_count; part++)
                     keyTypes[i][part] = columns[info.columns[part]].Type;
+                if (i == GW_KEY_INDEX && info.unique != 0 && info.column_count is 1 or 2 && RowCount > 0)
+                    MapKeys(columns[info.columns[0]], info.column_count == 2 ? columns[info.columns[1]] : null);
             }
+            config.AddHolder(this);
         }
 
         /// <summary>Its name.</summary>
@@ -86,6 +93,8 @@ namespace Gamewire.Tables
 
         internal Config Config { get; }
         internal gw_table* Pointer { get; }
+        internal byte* FirstRow { get; }
+        internal int RowSize { get; }
         internal int RowCount { get; }
 
         /// <summary>The number of a column, or -1. Keep the result, since names are compared one by one.</summary>
@@ -98,44 +107,12 @@ namespace Gamewire.Tables
             return number;
         }
 
-        /// <summary>The row with this key. Null if there is none, or if the key is not one integer column.</summary>
-        [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public Row? Find(long key)
-        {
-            ConfigHandle memory = Config.Memory;
-            gw_row* row = gw_table_find(Pointer, key);
-            GC.KeepAlive(memory);
-            return Found(row);
-        }
-
-        /// <summary>The row with this key. Null if there is none, or if the key is not one string or enum.</summary>
-        public Row? Find(string key)
-        {
-            ConfigHandle memory = Config.Memory;
-            gw_row* row =
-                ShortText.TryMake(key, out ShortText text) ? gw_table_find_string(Pointer, text.Bytes) : FindAny(key);
-            GC.KeepAlive(memory);
-            return Found(row);
-        }
-
-        /// <summary>The row with this key, of any kind. Throws if there is none.</summary>
-        public Row Get(in Key key) => ByKey.Find(key) ?? throw NoRow(key);
-
-        [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        internal Row? Found(gw_row* row) => row == null ? null : new Row(this, row);
-
-        private gw_row* FindAny(string key)
-        {
-            using var scratch = new Scratch(stackalloc long[Scratch.Words]);
-            return gw_table_find_string(Pointer, scratch.Key(key));
-        }
-
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         internal Row RowAt(int position)
         {
             _ = Config.Memory;
             return (uint)position < (uint)RowCount
-                ? new Row(this, (gw_row*)(firstRow + position * rowSize))
+                ? new Row(this, (gw_row*)(FirstRow + position * RowSize))
                 : throw new ArgumentOutOfRangeException(nameof(position));
         }
 
@@ -165,59 +142,17 @@ namespace Gamewire.Tables
             return values;
         }
 
+        internal void LetGo() => (Places, byInteger, byPair, byString) = (Array.Empty<Place>(), null, null, null);
+
+        // Why a cell cannot be read in place.
+        internal GamewireException Unreadable(int column)
+        {
+            _ = Config.Memory;
+            return Failure((uint)column < (uint)columns.Length ? Status.Type : Status.NoColumn, column);
+        }
+
         internal GamewireException Failure(Status status, int column) =>
             GamewireException.About(status,
                 $"table {Name}, column {(status == Status.NoColumn ? column : columns[column].Name)}");
-    }
-
-    /// <summary>What a table's schema says of a column.</summary>
-    public sealed unsafe class Column
-    {
-        private readonly Config config;
-        private readonly gw_table* targetPointer;
-        private Table? target;
-
-        internal Column(Config config, gw_table* table, int number)
-        {
-            this.config = config;
-            gw_column_info info;
-            GamewireException.Check(gw_table_column_info(table, number, &info), "column");
-            Name = Text(info.name);
-            Type = info.type;
-            IsList = info.is_list != 0;
-            IsNullable = info.nullable != 0;
-            targetPointer = info.target;
-            target = Inner = Type >= CellType.Struct ? new Table(config, info.target) : null;
-            Offset = info.offset;
-            NullBit = info.null_bit;
-            PlainSize = IsList ? 0 : Type switch
-            {
-                CellType.Bool or CellType.Int8 or CellType.UInt8 => 1,
-                CellType.Int16 or CellType.UInt16 => 2,
-                CellType.Int32 or CellType.UInt32 or CellType.Enum or CellType.Float => 4,
-                CellType.Int64 or CellType.UInt64 or CellType.Double => 8,
-                _ => 0,
-            };
-        }
-
-        /// <summary>Its name.</summary>
-        public string Name { get; }
-
-        /// <summary>Of the items, for a list.</summary>
-        public CellType Type { get; }
-
-        /// <summary>Whether each cell is a list.</summary>
-        public bool IsList { get; }
-
-        /// <summary>Whether a cell may be empty.</summary>
-        public bool IsNullable { get; }
-
-        /// <summary>The table that it refers to, the inner table that holds a nested value's parts, or null.</summary>
-        public Table? Target => target ??= config.TableAt(targetPointer); // not sooner, since references may form a circle
-
-        internal Table? Inner { get; }
-        internal uint Offset { get; }
-        internal uint NullBit { get; }
-        internal int PlainSize { get; } // 0 unless a cell is its value's own bytes
     }
 }
