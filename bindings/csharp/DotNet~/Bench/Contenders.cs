@@ -1,6 +1,7 @@
 using System;
 using System.Buffers.Binary;
 using System.Collections.Concurrent;
+using System.Diagnostics;
 using System.Net;
 using System.Net.Sockets;
 using System.Threading;
@@ -58,6 +59,7 @@ namespace Gamewire.Bench
         private readonly ManualResetEventSlim arrived = new(false, 0);
         private readonly Thread reader, writer;
         private readonly bool queuesWholeReads;
+        private readonly long budgetTicks;
         private readonly object sending = new();
         private byte[] outgoing = new byte[QueueBytes];
         private int outgoingSize;
@@ -72,8 +74,9 @@ namespace Gamewire.Bench
             public Slice(byte[] block, int start, int size) => (Block, Start, Size) = (block, start, size);
         }
 
-        public SocketContender(int port, BodyHandler handler, bool queuesWholeReads)
+        public SocketContender(int port, BodyHandler handler, bool queuesWholeReads, TimeSpan budget = default)
         {
+            budgetTicks = (long)(budget.TotalSeconds * Stopwatch.Frequency);
             this.queuesWholeReads = queuesWholeReads;
             Array.Fill(handlers, handler);
             for (int i = 0; i < QueueBytes / BlockBytes; i++)
@@ -99,6 +102,7 @@ namespace Gamewire.Bench
         {
             arrived.Wait();
             arrived.Reset();
+            long until = Stopwatch.GetTimestamp() + budgetTicks;
             while (queue.TryDequeue(out Slice slice))
             {
                 if (slice.Size == 0)
@@ -108,6 +112,11 @@ namespace Gamewire.Bench
                     int size = FrameSize(frames);
                     handlers[BinaryPrimitives.ReadUInt16BigEndian(frames[4..])](frames[Header..size]);
                     frames = frames[size..];
+                }
+                if (budgetTicks > 0 && Stopwatch.GetTimestamp() >= until)
+                {
+                    arrived.Set();
+                    return;
                 }
             }
         }

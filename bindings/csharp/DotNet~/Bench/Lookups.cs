@@ -1,13 +1,11 @@
 using System;
 using System.Collections.Generic;
-using System.Diagnostics;
-using System.IO;
 using System.Linq;
-using Gamewire.Tables;
 
 namespace Gamewire.Bench
 {
-    // Independent random lookups with one field read, beside the rows loaded as objects into a Dictionary.
+    // Independent random lookups with one field read, beside the rows loaded as objects into a Dictionary. Each loop is
+    // written out, so that no delegate is called for a lookup.
     internal static class Lookups
     {
         private const int LookupCount = 300_000;
@@ -24,56 +22,60 @@ namespace Gamewire.Bench
         public static void Run(string tool, int rowCount)
         {
             var random = new Random(1);
-            Item[] items = Enumerable.Range(0, rowCount).Select(i => new Item
+            int[] wanted = Enumerable.Range(0, LookupCount).Select(_ => random.Next(rowCount)).ToArray();
+            Item[] Make(Func<int, int> idOf) => Enumerable.Range(0, rowCount).Select(i => new Item
             {
-                Id = i * 1000 + random.Next(1000),
+                Id = idOf(i),
                 Kind = i / 100,
                 Level = i % 100,
                 Price = i % 997,
                 Name = $"item {i}",
                 Icon = $"icon {i % 500}",
             }).ToArray();
-            using Config config = Build(tool, items);
-            var tables = new BenchTables(config);
-            Item[] wanted = Enumerable.Range(0, LookupCount).Select(_ => items[random.Next(rowCount)]).ToArray();
-            long expected = wanted.Sum(item => (long)item.Price);
-
-            // Each loop is written out, so that no delegate is called for a lookup.
+            Item[] items = Array.Empty<Item>();
+            BenchTables tables = null!;
             void Race<TKey>(string title, Func<Item, TKey> keyOf, Func<TKey[], Dictionary<TKey, Item>, long> theirs,
-                Func<TKey[], long> ours)
+                Func<TKey[], BenchTables, long> ours)
             {
                 Dictionary<TKey, Item> dictionary = items.ToDictionary(keyOf);
-                TKey[] keys = wanted.Select(keyOf).ToArray();
-                Program.Race<Func<long>>($"{title}, {rowCount} rows", sum =>
-                {
-                    Cost start = Cost.Now();
-                    Program.Require(sum() == expected);
-                    return start.Since(LookupCount);
-                }, ("Dictionary", () => theirs(keys, dictionary)), ("gamewire", () => ours(keys)));
+                TKey[] keys = wanted.Select(row => keyOf(items[row])).ToArray();
+                Sheets.Race($"{title}, {rowCount} rows", LookupCount, () => theirs(keys, dictionary),
+                    () => ours(keys, tables));
             }
 
-            Race("Integer key", item => item.Id, SumDictionary, keys =>
+            (string, Func<int, int>)[] numberings =
             {
-                long sum = 0;
-                foreach (int key in keys)
-                    sum += tables.Items.Get(key).Price;
-                return sum;
-            });
-            // A copy, as a key from a packet is. The Dictionary would otherwise compare only references.
-            Race("String key", item => new string(item.Name.AsSpan()), SumDictionary, keys =>
+                ("Consecutive", i => i + 1), ("Grouped", i => (i / 200 + 1) * 10_000 + i % 200 + 1),
+                ("Evenly spaced", i => i * 100), ("Random", i => i * 10_000 + random.Next(10_000)),
+            };
+            foreach ((string title, Func<int, int> idOf) in numberings)
             {
-                long sum = 0;
-                foreach (string key in keys)
-                    sum += tables.Names.Get(key).Price;
-                return sum;
-            });
-            Race("Two integers", item => (item.Kind, item.Level), SumDictionary, keys =>
+                tables = Sheets.Build(tool, "items", items = Make(idOf));
+                Race(title, item => item.Id, SumDictionary, SumById);
+            }
+            Race("Half absent", item => item.Id, SumPresent, SumPresent);
+            Race("A string cell", item => item.Id, SumIcons, SumIcons);
+            PrintFirstLookups(items);
+            tables = Sheets.Build(tool, "names", items);
+            // A copy, as a key from a packet is. Either side would otherwise compare only references.
+            Race("String key", item => new string(item.Name.AsSpan()), SumDictionary, SumByName);
+            tables = Sheets.Build(tool, "slots", items);
+            Race("Two integers", item => (item.Kind, item.Level), SumDictionary, SumByPair);
+        }
+
+        // These also fill the table's map of keys. The thread's CPU time leaves out what other threads cause.
+        private static void PrintFirstLookups(Item[] items)
+        {
+            double start = Cost.ThreadMicroseconds();
+            BenchTables tables = Sheets.Open();
+            double opening = Cost.ThreadMicroseconds() - start, worst = 0;
+            foreach (Item item in items)
             {
-                long sum = 0;
-                foreach ((int kind, int level) in keys)
-                    sum += tables.Slots.Get(kind, level).Price;
-                return sum;
-            });
+                start = Cost.ThreadMicroseconds();
+                Program.Require(tables.Items.Get(item.Id).Price == item.Price);
+                worst = Math.Max(worst, Cost.ThreadMicroseconds() - start);
+            }
+            Console.WriteLine($"Opening {items.Length} rows: {opening:F0} us. The slowest lookup then: {worst:F0} us.");
         }
 
         private static long SumDictionary<TKey>(TKey[] keys, Dictionary<TKey, Item> dictionary)
@@ -84,18 +86,60 @@ namespace Gamewire.Bench
             return sum;
         }
 
-        // The script has put the three sheets there, with no rows.
-        private static Config Build(string tool, Item[] items)
+        private static long SumById(int[] keys, BenchTables tables)
         {
-            const string Folder = "build/csharp/tables/bench";
-            string[] lines =
-                File.ReadLines("bench/tables/items.csv").Concat(items.Select(item => item.ToString())).ToArray();
-            foreach (string sheet in Directory.GetFiles(Folder))
-                File.WriteAllLines(sheet, lines);
-            using Process compiler = Process.Start(tool,
-                $"table build {Folder} --key names=name --key slots=kind+level -o {Folder}.gwt --quiet");
-            compiler.WaitForExit();
-            return Config.Open($"{Folder}.gwt");
+            long sum = 0;
+            foreach (int key in keys)
+                sum += tables.Items.Get(key).Price;
+            return sum;
+        }
+
+        private static long SumByName(string[] keys, BenchTables tables)
+        {
+            long sum = 0;
+            foreach (string key in keys)
+                sum += tables.Names.Get(key).Price;
+            return sum;
+        }
+
+        private static long SumByPair((int, int)[] keys, BenchTables tables)
+        {
+            long sum = 0;
+            foreach ((int kind, int level) in keys)
+                sum += tables.Slots.Get(kind, level).Price;
+            return sum;
+        }
+
+        private static long SumPresent(int[] keys, Dictionary<int, Item> dictionary)
+        {
+            long sum = 0;
+            foreach (int key in keys)
+                sum += dictionary.TryGetValue(key & ~1, out Item item) ? item.Price : 1;
+            return sum;
+        }
+
+        private static long SumPresent(int[] keys, BenchTables tables)
+        {
+            long sum = 0;
+            foreach (int key in keys)
+                sum += tables.Items.Find(key & ~1) is { } item ? item.Price : 1;
+            return sum;
+        }
+
+        private static long SumIcons(int[] keys, Dictionary<int, Item> dictionary)
+        {
+            long sum = 0;
+            foreach (int key in keys)
+                sum += dictionary[key].Icon.Length;
+            return sum;
+        }
+
+        private static long SumIcons(int[] keys, BenchTables tables)
+        {
+            long sum = 0;
+            foreach (int key in keys)
+                sum += tables.Items.Get(key).Icon.Length;
+            return sum;
         }
     }
 }

@@ -1,8 +1,8 @@
 using System;
-using System.Diagnostics;
 using System.Linq;
 using System.Threading;
 using System.Threading.Tasks;
+using static Gamewire.Bench.EchoServer;
 
 namespace Gamewire.Bench
 {
@@ -13,37 +13,17 @@ namespace Gamewire.Bench
 
         public static void Run(string tool)
         {
-            using Process server = Process.Start(
-                new ProcessStartInfo(tool, "serve") { UseShellExecute = false, RedirectStandardOutput = true });
-            string url = server.StandardOutput.ReadLine().Split(' ').Last();
+            using var server = new EchoServer(tool);
             void Race(string title, int size, Func<Client, int, Cost> job) => Program.Race(title, count =>
             {
-                using var client = new Client(new ClientOptions { SendQueueBytes = 64 << 20 });
-                client.Connect(url);
-                PollUntil(client, () => client.IsConnected);
+                using Client client = server.Connect();
                 return job(client, count);
             }, ($"{size}", size), ($"{size * 10}", size * 10));
-            try
-            {
-                Race("A request, of so many", 1000, Request);
-                Race("Adding a handler", 100, (client, count) => AddHandlers(client, count, _ => { }));
-                Race("A packet, among handlers", 100, Dispatch);
-                Race("A KiB of a body, echoed", 1638, Echo);
-                Race("A send, in a burst", 10_000, Send);
-            }
-            finally
-            {
-                server.Kill();
-            }
-        }
-
-        private static void PollUntil(Client client, Func<bool> condition)
-        {
-            while (!condition())
-            {
-                Program.Require(client.Wait(TimeSpan.FromSeconds(10)));
-                client.Poll();
-            }
+            Race("A request, of so many", 1000, Request);
+            Race("Adding a handler", 100, (client, count) => AddHandlers(client, count, _ => { }));
+            Race("A packet, among handlers", 100, Dispatch);
+            Race("A KiB of a body, echoed", 1638, Echo);
+            Race("A send, in a burst", 10_000, Send);
         }
 
         private static Cost Request(Client client, int count)
