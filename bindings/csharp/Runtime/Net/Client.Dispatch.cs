@@ -53,6 +53,9 @@ namespace Gamewire
         public event Action<ClientEvent>? SendFailed;
 
         /// <summary>Gets what handlers threw, as the poll ends. With no subscriber, the poll throws it.</summary>
+        /// <remarks>Several are thrown as one <see cref="AggregateException"/>. The next poll also reports what a
+        /// hook threw on the I/O thread. On a shared loop, any poll reports for all its clients, each to its own
+        /// event.</remarks>
         public event Action<Exception>? HandlerFailed
         {
             add => failures.Reported += value;
@@ -96,7 +99,8 @@ namespace Gamewire
         /// waiting.</summary>
         public bool Poll(TimeSpan budget) => Dispatch(Units.Budget(budget));
 
-        /// <summary>Sleeps until a poll has something to do or the time is up, and returns whether it has.</summary>
+        /// <summary>Sleeps until a poll has something to do or the time is up, and returns whether it has.
+        /// Do not call it on WebGL.</summary>
         public bool Wait(TimeSpan timeout) => disposed ? throw new ObjectDisposedException(nameof(Client)) :
             Waiting.InSteps(this, static (self, ms) => gw_client_wait(self.Handle, ms) != 0, timeout, gameThread, loop);
 

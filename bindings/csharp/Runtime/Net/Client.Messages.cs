@@ -22,10 +22,13 @@ namespace Gamewire
 
         /// <summary>A body did not parse, so its handler was not called or its call failed. The connection goes
         /// on.</summary>
+        /// <remarks>The log gets a warning too. Protobuf refuses a body that nests more than 100 deep.</remarks>
         public event Action<BadMessage>? BadMessage;
 
         /// <summary>Sets the handler of a message, which is parsed inside the poll. With <paramref name="reuse"/>, it
         /// gets the same object each time, and so must copy what it keeps.</summary>
+        /// <remarks>A reused protobuf message drops unknown fields, as any message in an envelope does. In a replay, a body
+        /// that was blanked arrives as an empty message.</remarks>
         public void On<T>(Incoming<T> type, Action<T> handler, bool reuse = false)
         {
             BodyParser<T> parse = type.Parser(reuse);
@@ -80,6 +83,8 @@ namespace Gamewire
         /// <summary>Sends a request and parses its reply. Where neither an id nor a number pairs them, that is the next
         /// packet of the reply's command. The task ends as other requests do. A reply that has another command or does
         /// not parse fails it, and is in <see cref="RequestException.Reply"/>.</summary>
+        /// <remarks>The status is <see cref="Status.Rejected"/> for the first, and <see cref="Status.Corrupt"/> for the
+        /// second.</remarks>
         public Task<TReply> Call<TRequest, TReply>(Exchange<TRequest, TReply> exchange, TRequest request,
             RequestOptions? options = null, CancellationToken cancellation = default)
         {

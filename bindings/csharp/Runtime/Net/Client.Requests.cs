@@ -20,7 +20,9 @@ namespace Gamewire
 
         /// <summary>Sends a request. The task ends inside a poll: with the reply, with a
         /// <see cref="RequestException"/>, or as cancelled, by the token or by a superseding request.
-        /// <see cref="Dispose"/> cancels it too.</summary>
+        /// <see cref="Dispose"/> cancels it too, on the thread that disposes.</summary>
+        /// <remarks>A reply that had arrived wins over a cancellation, and the server may have seen a cancelled
+        /// request.</remarks>
         public Task<Reply> RequestAsync(uint command, ReadOnlySpan<byte> body = default, RequestOptions? options = null,
             CancellationToken cancellation = default)
         {
@@ -40,6 +42,8 @@ namespace Gamewire
         }
 
         /// <summary>The same with no garbage, unless it fails. Await the result exactly once.</summary>
+        /// <remarks>A cancellation token may make an object, and so does each call of the async method around this. Up to
+        /// 1,024 ended requests are kept for reuse, for each type of result and for callbacks.</remarks>
         public ValueTask<T> RequestValueAsync<T>(uint command, ReadOnlySpan<byte> body, PacketReader<T> read,
             RequestOptions? options = null, CancellationToken cancellation = default)
         {

@@ -6,7 +6,9 @@ namespace Gamewire
 {
     /// <summary>A connection to a game server. Handlers, events and the ends of requests run inside <c>Poll</c>.
     /// Sends, requests and <see cref="Dispose"/> never wait for the polling thread; other calls from other threads take
-    /// turns with it.</summary>
+    /// turns with it, and with <see cref="Wait"/>, which lets them in every 20 ms.</summary>
+    /// <remarks>A client that is never disposed is closed when it is collected, when the process exits or when its domain
+    /// unloads, and its tasks then never end.</remarks>
     public sealed unsafe partial class Client : IDisposable
     {
         private readonly ClientHandle handle;
@@ -113,6 +115,9 @@ namespace Gamewire
 
         /// <summary>Sends what it can within 50 ms and cancels the requests that wait. No handler starts after it.
         /// A handler may call it, and so may any thread.</summary>
+        /// <remarks>The native client goes when the last call on it returns. After that, <c>TrySend</c> gives
+        /// <see cref="Status.NotConnected"/> and most other calls throw <see cref="ObjectDisposedException"/>. A
+        /// client that is disposed during its loop's poll closes its socket as that poll ends.</remarks>
         public void Dispose()
         {
             disposed = true;

@@ -8,7 +8,7 @@ using static Gamewire.Native;
 namespace Gamewire
 {
     /// <summary>One I/O thread and one set of buffer pools for many clients, which join it through
-    /// <see cref="ClientOptions.Loop"/>. It keeps them until they are disposed.</summary>
+    /// <see cref="ClientOptions.Loop"/>. It keeps them until they are disposed, and their calls take turns.</summary>
     public sealed unsafe class ClientLoop : IDisposable
     {
         private readonly LoopHandle handle;

@@ -24,6 +24,8 @@ namespace Gamewire
         public int MaxBodyBytes { get; set; }
 
         /// <summary>The largest body that a typed handler or call parses. 0: 64 MiB.</summary>
+        /// <remarks>A larger one is a bad message, with <see cref="Status.TooLarge"/>. Unlike in C, this counts the
+        /// body's bytes, and the objects made from it can take many times as much.</remarks>
         public int MaxMessageBytes { get; set; }
 
         /// <summary>0: 4 MiB. Any one packet fits an empty queue.</summary>
@@ -49,10 +51,12 @@ namespace Gamewire
 
         /// <summary>The <see cref="RequestOptions.Id"/> that a packet answers, or 0. It runs on the I/O
         /// thread.</summary>
+        /// <remarks>If it throws, the packet is no reply.</remarks>
         public PacketReader<ulong>? ReadReplyId { get; set; }
 
         /// <summary>Whether a packet may be a reply, where the server makes requests too. It runs on the I/O thread.
         /// Null: any may.</summary>
+        /// <remarks>If it throws, the packet is no reply.</remarks>
         public PacketReader<bool>? IsReply { get; set; }
 
         /// <summary>Try again after a failed attempt or a lost connection.</summary>
@@ -73,6 +77,8 @@ namespace Gamewire
         /// <summary>Starts inside a poll when a retry is due, and gives the URL to dial, or null for the one that was
         /// due. An exception fails the attempt. The token is cancelled when the attempt ends, as at
         /// <see cref="ConnectTimeout"/>.</summary>
+        /// <remarks>A bad URL fails the attempt too, and the back-off goes on. An answer that comes after the
+        /// cancellation is ignored.</remarks>
         public Func<CancellationToken, Task<string?>>? PrepareRetry { get; set; }
 
         /// <summary>socks5://[USER:PASSWORD@]HOST:PORT, or the same with http://.</summary>

@@ -6,6 +6,8 @@ namespace Gamewire
 {
     /// <summary>Runs one client in Unity. It polls in each frame before other scripts' <c>Update</c>, suspends and
     /// resumes with the app, and disposes the client when it is destroyed, as on leaving play mode.</summary>
+    /// <remarks>It keeps nothing from one play to the next, so domain reload and scene reload can be off. A script
+    /// reload in play mode ends the client, and <see cref="Client"/> is then null.</remarks>
     [AddComponentMenu("gamewire/Client Runner"), DefaultExecutionOrder(-1000)]
     public sealed class ClientRunner : MonoBehaviour
     {
