@@ -608,9 +608,9 @@ namespace Gamewire
         [DllImport(Library, CallingConvention = C)]
         public static extern int gw_table_index(gw_table* table, byte* name);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status gw_table_column_info(gw_table* table, int column, gw_column_info* info);
+        public static extern Status gw_table_column_info_sized(nuint info_size, gw_table* table, int column, gw_column_info* info);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status gw_table_index_info(gw_table* table, int index, gw_index_info* info);
+        public static extern Status gw_table_index_info_sized(nuint info_size, gw_table* table, int index, gw_index_info* info);
         [DllImport(Library, CallingConvention = C)]
         public static extern uint gw_table_row_count(gw_table* table);
         [DllImport(Library, CallingConvention = C)]

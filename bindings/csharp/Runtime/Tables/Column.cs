@@ -14,7 +14,8 @@ namespace Gamewire.Tables
         {
             this.config = config;
             gw_column_info info;
-            GamewireException.Check(gw_table_column_info(table, number, &info), "column");
+            GamewireException.Check(
+                gw_table_column_info_sized((nuint)sizeof(gw_column_info), table, number, &info), "column");
             Name = Text(info.name);
             Type = info.type;
             IsList = info.is_list != 0;

@@ -75,7 +75,7 @@ namespace Gamewire.Tables
             for (int i = 0; i < keyTypes.Length; i++)
             {
                 gw_index_info info;
-                GamewireException.Check(gw_table_index_info(table, i, &info), Name);
+                GamewireException.Check(gw_table_index_info_sized((nuint)sizeof(gw_index_info), table, i, &info), Name);
                 keyTypes[i] = new CellType[info.column_count];
                 for (int part = 0; part < info.column_count; part++)
                     keyTypes[i][part] = columns[info.columns[part]].Type;
