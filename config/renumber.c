@@ -1,9 +1,11 @@
 // Matches a file to a schema that a program knows, by name. It moves each table, column and index to the number that
 // the program has for it, or names the first thing that the program could not read.
 #include "base/error.h"
+#include "base/memory.h"
 #include "config/reader.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define DIFFERS(error, format, ...)                                                                       \
     GWI_FAIL(error, GW_ERROR_SCHEMA,                                                                      \
@@ -33,25 +35,54 @@ static void swap_columns(gw_table *table, uint32_t a, uint32_t b)
             *part = (uint16_t)(*part == a ? b : *part == b ? a : *part);
 }
 
+static int compare_label_names(const void *a, const void *b)
+{
+    return gwi_compare_names(((const gw_value *)a)->text, ((const gw_value *)b)->text);
+}
+
+static int compare_label_numbers(const void *a, const void *b)
+{
+    int64_t first = ((const gw_value *)a)->integer, second = ((const gw_value *)b)->integer;
+    return (first > second) - (first < second);
+}
+
+// Finds a known label that has a twin among `labels` by `compare`, but differs from it otherwise.
+static const gw_value *find_clash(gw_value *labels, uint32_t count, const gw_table *known, int column,
+                                  int (*compare)(const void *a, const void *b), gw_value *old)
+{
+    qsort(labels, count, sizeof *labels, compare);
+    for (uint32_t i = 0; gw_table_label(known, column, i, old) == GW_OK; i++) {
+        const gw_value *twin = bsearch(old, labels, count, sizeof *labels, compare);
+        if (twin && (compare_label_names(twin, old) || compare_label_numbers(twin, old)))
+            return twin;
+    }
+    return NULL;
+}
+
 // A label may be new or gone, but a number keeps its name, and a name its number.
 static gw_status check_labels(const gw_table *table, const gw_table *known, int column, const char *owner,
                               gw_error *error)
 {
     gw_value old, label;
-    for (uint32_t i = 0, next = 0; gw_table_label(known, column, i, &old) == GW_OK; i++) {
-        uint32_t count = table->columns[column].file.label_count;
-        for (uint32_t tried = 0; tried < count; tried++) { // the one after the last match is the likeliest
-            gw_table_label(table, column, next++ % count, &label);
-            bool has_name = gwi_compare_names(label.text, old.text) == 0, has_number = label.integer == old.integer;
-            if (has_name && has_number)
-                break;
-            if (has_name)
-                return DIFFERS(error, "%s has another number for the label %.60s", owner, old.text);
-            if (has_number)
-                return DIFFERS(error, "%s has the label %.60s under the number of %.60s", owner, label.text, old.text);
-        }
-    }
-    return GW_OK;
+    uint32_t count = table->columns[column].file.label_count, same = 0;
+    while (gw_table_label(known, column, same, &old) == GW_OK && gw_table_label(table, column, same, &label) == GW_OK &&
+           !compare_label_names(&label, &old) && !compare_label_numbers(&label, &old))
+        same++;
+    if (same == count || same == known->columns[column].file.label_count)
+        return GW_OK;
+    gw_value *labels = gwi_allocate(&table->config->allocator, count * sizeof *labels);
+    if (!labels)
+        return GWI_FAIL_MEMORY(error);
+    for (uint32_t i = 0; i < count; i++)
+        gw_table_label(table, column, i, &labels[i]);
+    gw_status status = GW_OK;
+    const gw_value *twin;
+    if (find_clash(labels, count, known, column, compare_label_names, &old))
+        status = DIFFERS(error, "%s has another number for the label %.60s", owner, old.text);
+    else if ((twin = find_clash(labels, count, known, column, compare_label_numbers, &old)) != NULL)
+        status = DIFFERS(error, "%s has the label %.60s under the number of %.60s", owner, twin->text, old.text);
+    gwi_release(&table->config->allocator, labels, count * sizeof *labels);
+    return status;
 }
 
 static gw_status check_column(const gw_table *table, const gw_table *known, int column, gw_error *error)

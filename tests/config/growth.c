@@ -122,6 +122,7 @@ TEST(what_a_program_could_not_read_is_refused_by_name)
         {"id,price,kind,drops\nint,int?#index,enum(a|b),{n:int}[]\n", "price of table t may now be empty"},
         {"id,price,kind,drops\nint,int,enum(a|b),{n:int}[]\n", "table t lacks the index price"},
         {"id,price,kind,drops\nint,int#index,enum(a|b=5),{n:int}[]\n", "another number for the label b"},
+        {"id,price,kind,drops\nint,int#index,enum(z=9|b=0|y=4),{n:int}[]\n", "another number for the label b"},
         {"id,price,kind,drops\nint,int#index,enum(a|c),{n:int}[]\n", "the label c under the number of b"},
         {"id,price,kind,drops\nint,int#index,enum(a|b),{m:int}[]\n", "table t.drops lacks the column n"},
         {"id,price,kind,drops\nint,int#index,enum(a|b),{n:int}\n", "is struct in place of struct[]"},
