@@ -126,22 +126,25 @@ static gw_status add_request(gw_client *client, gwi_queue *queue, const sending 
 }
 
 // Whether a body that will be deflated fits is only known on the I/O side.
-GWI_APART static gw_status check_packet(const gwi_format *format, gwi_draft draft, gw_error *error)
+GWI_APART static gw_status check_packet(const gwi_format *format, uint32_t command, const void *body, size_t size,
+                                        uint64_t request, gw_error *error)
 {
+    gwi_draft draft = {body, .size = size, .request = request, .command = command};
     if (gwi_format_deflates(format, draft.size))
         draft.size = format->surely_fits_from;
     return gwi_format_check(format, &draft, error);
 }
 
 // What a hook makes of a body is only known on the I/O side.
-GWI_APART static gw_status check_text(const gwi_mailbox *mailbox, const gw_outgoing *packet, gw_error *error)
+GWI_APART static gw_status check_text(const gwi_mailbox *mailbox, const gw_field *fields, size_t field_count,
+                                      const void *body, size_t size, gw_error *error)
 {
     const gw_layout *layout = mailbox->send_layout;
     bool is_text = mailbox->sends_text;
-    for (size_t i = 0; layout->send->text && i < packet->field_count; i++)
-        if (gwi_format_find(layout->send, packet->fields[i].name) == layout->send->text)
-            is_text = packet->fields[i].number;
-    if (is_text && !gwi_layout_encodes_bodies(layout) && !gwi_is_utf8(packet->body, packet->size))
+    for (size_t i = 0; layout->send->text && i < field_count; i++)
+        if (gwi_format_find(layout->send, fields[i].name) == layout->send->text)
+            is_text = fields[i].number;
+    if (is_text && !gwi_layout_encodes_bodies(layout) && !gwi_is_utf8(body, size))
         return GWI_FAIL(error, GW_ERROR_ARGUMENT, "the body is not UTF-8, which a WebSocket text message must be");
     return GW_OK;
 }
@@ -159,12 +162,14 @@ GWI_INLINE gw_status add_packet(gw_client *client, const sending *how, gw_error 
     gw_status status = GW_OK;
     if (packet->field_count && (status = gwi_patch_make(&patch, format, packet->fields, packet->field_count, error)))
         return status;
-    if (GWI_UNLIKELY(mailbox->sends_text || packet->field_count) && (status = check_text(mailbox, packet, error)))
+    if (GWI_UNLIKELY(mailbox->sends_text || packet->field_count) &&
+        (status = check_text(mailbox, packet->fields, packet->field_count, packet->body, packet->size, error)))
         return status;
     gwi_draft draft = {packet->body, patch.bytes, packet->size, patch.size, packet->request, packet->command};
     if (how->request && how->request->by == GWI_BY_NUMBER && format->envelope.id)
         draft.request = INT32_MAX; // its number is picked later, and the body must have room for the widest
-    if (!gwi_format_surely_takes(format, &draft) && (status = check_packet(format, draft, error)))
+    if (GWI_UNLIKELY(!gwi_format_surely_takes(format, &draft)) &&
+        (status = check_packet(format, draft.command, draft.body, draft.size, draft.request, error)))
         return status;
     gwi_item item = {{packet->request},    (uint32_t)draft.size, draft.command,
                      (uint16_t)patch.size, GWI_ITEM_PACKET,      how->login};

@@ -103,10 +103,10 @@ static inline gwi_item *gwi_queue_first(const gwi_queue *queue)
     return queue->first ? (gwi_item *)(void *)queue->first->read : NULL;
 }
 
-static inline void gwi_queue_remove_first(gwi_queue *queue)
+// `size` is that item's.
+static inline void gwi_queue_remove_first(gwi_queue *queue, size_t size)
 {
     gwi_chunk *chunk = queue->first;
-    size_t size = gwi_item_size(gwi_queue_first(queue));
     chunk->read += size;
     queue->bytes -= size;
     GWI_PREFETCH(chunk->read + GWI_PREFETCH_BYTES);

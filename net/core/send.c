@@ -2,22 +2,20 @@
 #include "net/core/connection.h"
 
 // Lets go of an item that is dealt with or dropped.
-GWI_INLINE void finish_item(gwi_connection *connection)
+GWI_INLINE void finish_item(gwi_connection *connection, gwi_item_kind kind, size_t size)
 {
     const gwi_item *item = gwi_queue_first(&connection->queue);
-    if (GWI_UNLIKELY(item->kind != GWI_ITEM_PACKET)) {
-        if (item->kind == GWI_ITEM_REQUEST)
-            gwi_request_release(item->request);
-        if (item->kind == GWI_ITEM_LATEST)
-            gw_buffer_release(item->latest);
-        if (item->kind == GWI_ITEM_FIELD)
-            gwi_encoder_patch(connection->encoder, gwi_item_draft(item).patch, item->patch_size);
-        if (item->kind == GWI_ITEM_LAYOUT) {
-            gw_encoder_set_layout(connection->encoder, item->layout);
-            gw_layout_release(item->layout);
-        }
+    if (kind == GWI_ITEM_REQUEST)
+        gwi_request_release(item->request);
+    if (kind == GWI_ITEM_LATEST)
+        gw_buffer_release(item->latest);
+    if (kind == GWI_ITEM_FIELD)
+        gwi_encoder_patch(connection->encoder, gwi_item_draft(item).patch, item->patch_size);
+    if (kind == GWI_ITEM_LAYOUT) {
+        gw_encoder_set_layout(connection->encoder, item->layout);
+        gw_layout_release(item->layout);
     }
-    gwi_queue_remove_first(&connection->queue);
+    gwi_queue_remove_first(&connection->queue, size);
 }
 
 // An error is in the report, and fails the connection, since a hook may have moved on.
@@ -32,7 +30,7 @@ GWI_INLINE gw_status write_frame(gwi_connection *connection, const gwi_draft *pa
     gw_status status = gwi_encoder_write(connection->encoder, packet, connection->unix_ms, frames, error);
     if (!status)
         GWI_TRACE(connection, kind, given, packet->request);
-    if (!status && transport->calls->wrap) {
+    if (!status && GWI_UNLIKELY(transport->calls->wrap)) {
         transport->calls->wrap(transport, frames, start, gwi_encoder_text(connection->encoder));
         if (frames->status == GW_ERROR_ARGUMENT)
             status = GWI_FAIL(error, frames->status, "its frame is not UTF-8, which a WebSocket text message must be");
@@ -71,9 +69,8 @@ GWI_COLD static gw_status refuse(gwi_connection *connection, const gwi_item *ite
 }
 
 // GW_PENDING while its body is being deflated.
-GWI_INLINE gw_status encode_packet(gwi_connection *connection, const gwi_item *item)
+GWI_INLINE gw_status encode_packet(gwi_connection *connection, const gwi_item *item, gwi_request *request)
 {
-    gwi_request *request = item->kind == GWI_ITEM_REQUEST ? item->request : NULL;
     gwi_draft given = gwi_item_draft(item), deflated, *packet = &given;
     given.request = request ? 0 : given.request;
     if (request && !request->live.next)
@@ -104,31 +101,39 @@ static size_t write_limit(const gwi_connection *connection)
     return gwi_format_deflates(gwi_encoder_format(connection->encoder), SIZE_MAX) ? GWI_DEFLATE_SLICE : GWI_WRITE_BYTES;
 }
 
-static gw_status encode_queue(gwi_connection *connection)
+// `kind` is the item's, as a constant for the usual one. GW_PENDING leaves the item for the next write.
+GWI_INLINE gw_status encode_item(gwi_connection *connection, const gwi_item *item, gwi_item_kind kind, size_t *limit)
 {
     gwi_output *output = &connection->attempt.output;
+    gwi_request *request = kind == GWI_ITEM_REQUEST ? item->request : NULL;
+    const gwi_item *packet = kind <= GWI_ITEM_REQUEST ? item : kind == GWI_ITEM_LATEST ? item->latest : NULL;
+    size_t size = gwi_item_size(item), bytes = size + (packet && packet != item ? gwi_item_size(packet) : 0);
+    if (output->queue_bytes + bytes > *limit && output->queue_bytes)
+        return GW_PENDING;
+    bool is_held = request && request->live.next && gwi_requests_hold(connection, item);
+    gw_status status = packet && !is_held ? encode_packet(connection, packet, request) : GW_OK;
+    if (status)
+        return status;
+    output->queue_bytes += is_held ? 0 : bytes;
+    finish_item(connection, kind, size);
+    if (kind == GWI_ITEM_LAYOUT) {
+        GWI_TRACE(connection, GWI_TRACE_SEND_LAYOUT);
+        *limit = write_limit(connection);
+    }
+    if (kind == GWI_ITEM_RESEND)
+        gwi_requests_resend(connection);
+    return GW_OK;
+}
+
+static gw_status encode_queue(gwi_connection *connection)
+{
     size_t limit = write_limit(connection);
     for (const gwi_item *item; (item = gwi_queue_first(&connection->queue)) && connection->state != GWI_DROPPING;) {
-        const gwi_item *packet = item->kind <= GWI_ITEM_REQUEST  ? item
-                                 : item->kind == GWI_ITEM_LATEST ? item->latest
-                                                                 : NULL;
-        size_t size = gwi_item_size(item) + (packet && packet != item ? gwi_item_size(packet) : 0);
-        if (output->queue_bytes + size > limit && output->queue_bytes)
-            break;
-        bool is_held =
-            item->kind == GWI_ITEM_REQUEST && item->request->live.next && gwi_requests_hold(connection, item);
-        gw_status status = packet && !is_held ? encode_packet(connection, packet) : GW_OK;
+        gw_status status = GWI_UNLIKELY(item->kind != GWI_ITEM_PACKET)
+                               ? encode_item(connection, item, item->kind, &limit)
+                               : encode_item(connection, item, GWI_ITEM_PACKET, &limit);
         if (status)
             return status == GW_PENDING ? GW_OK : status;
-        gwi_item_kind kind = item->kind;
-        output->queue_bytes += is_held ? 0 : size;
-        finish_item(connection);
-        if (kind == GWI_ITEM_LAYOUT) {
-            GWI_TRACE(connection, GWI_TRACE_SEND_LAYOUT);
-            limit = write_limit(connection);
-        }
-        if (kind == GWI_ITEM_RESEND)
-            gwi_requests_resend(connection);
     }
     return GW_OK;
 }
@@ -159,11 +164,13 @@ static gw_status fill_output(gwi_connection *connection)
         frames->size = 0;
         return GWI_FAIL_MEMORY(&attempt->report.error);
     }
-    for (gwi_queue *beats = &attempt->heartbeats.queue; has_heartbeat(connection); gwi_queue_remove_first(beats)) {
-        gwi_draft packet = gwi_item_draft(gwi_queue_first(beats));
+    for (gwi_queue *beats = &attempt->heartbeats.queue; has_heartbeat(connection);) {
+        const gwi_item *beat = gwi_queue_first(beats);
+        gwi_draft packet = gwi_item_draft(beat);
         gw_status status = write_frame(connection, &packet, &packet, GWI_TRACE_HEARTBEAT);
         if (status)
             return status;
+        gwi_queue_remove_first(beats, gwi_item_size(beat));
     }
     return encode_queue(connection);
 }
@@ -244,6 +251,6 @@ void gwi_send_drop(gwi_connection *connection)
     clear_output(&attempt->output);
     while (attempt->heartbeats.queue.first)
         gwi_queue_drop_chunk(&attempt->heartbeats.queue);
-    while (connection->queue.first)
-        finish_item(connection);
+    for (const gwi_item *item; (item = gwi_queue_first(&connection->queue));)
+        finish_item(connection, item->kind, gwi_item_size(item));
 }
