@@ -138,9 +138,18 @@ typedef struct gw_client_desc {
     const char *websocket_protocols; /**< Subprotocols to offer, such as "v2, v1". Copied. */
     bool websocket_text;             /**< Send text messages, whose frames must then be UTF-8. false: binary */
 
-    const char *capture_file;         /**< Record every connection there. An older file becomes FILE.prev. NULL: none */
-    uint32_t flight_recorder_ms;      /**< Keep this much of the latest traffic for gw_client_save_capture. 0: none */
-    const uint32_t *blanked_commands; /**< Their bodies are recorded as zeros, in both directions. Copied. */
+    /** Record every connection there, up to 1 GiB. The first connect creates the file, and an older one becomes
+     *  FILE.prev; a replay leaves both alone. A packet is held back from the game until it is written, for at most 20
+     *  ms. A threadless client holds nothing back, so a crash can lose its last 20 ms. What waits for the disk comes
+     *  from malloc, and the capture fails once that is 64 MiB. NULL: none */
+    const char *capture_file;
+    /** Keep this much of the latest traffic, up to 32 MiB, for gw_client_save_capture. The connection's first second or
+     *  its login step is kept too, up to 256 KiB. A packet over 24 MiB leaves a gap. 0: none */
+    uint32_t flight_recorder_ms;
+    /** Their bodies and checksums are recorded as zeros, in both directions; the command, the request and the size
+     *  stay. Bytes that were never decoded are recorded only if nothing is blanked and no cipher or stream hook is on.
+     *  Their error replays either way. Copied. */
+    const uint32_t *blanked_commands;
     size_t blanked_command_count;
 
     /** Offer permessage-deflate, which a browser decides by itself. Any window size is accepted, with or without
@@ -157,7 +166,9 @@ typedef struct gw_client_desc {
      *  headers or the fallbacks. HTTP 401 is then retried, since the next token may be good. */
     bool prepares_retries;
 
-    const char *const *blanked_fields; /**< Header fields that are recorded as zeros, ended by NULL. Copied. */
+    /** Header fields that are recorded as zeros, ended by NULL. One that shapes or routes the frame is refused, and a
+     *  name that the first layout lacks is logged. Copied. */
+    const char *const *blanked_fields;
     /** Whether a packet's body is recorded as zeros. It runs on the I/O thread, with `user`. NULL: no others are */
     bool (*is_blanked)(const gw_packet *packet, bool is_sent, void *user);
     const uint32_t *varying_commands; /**< A replay lets their bodies and fields differ, as with a nonce. Copied. */
@@ -455,10 +466,20 @@ GW_API gw_status gw_client_set_headers(gw_client *client, const char *const *lin
 /** gw_client_close, with another WebSocket close code than 1000 and a reason of up to 123 bytes, which may be NULL. */
 GW_API gw_status gw_client_close_with(gw_client *client, uint16_t code, const char *reason);
 
-/* ---- Debugging ---- */
+/* ---- Debugging ----
+ *
+ * Connecting to replay://FILE reads the whole file, of up to 1 GiB, in that call. No decoding hook runs, and sends
+ * still go through the game's layout. Each later attempt, to any address, plays the next recorded connection with its
+ * count, its wait and its hand-over. No retry follows the last one; further attempts fail, from the second on after
+ * `reconnect_delay_ms`.
+ *
+ * GW_CLIENT_REPLAY_DIFFERS reports a send that is missing, extra or different, a close that comes before a recorded
+ * send, and another answer to GW_CLIENT_PREPARE. Heartbeats, counters, times and what was blanked are not compared. A
+ * close that the game does not repeat is played 2 s late. After a gap in a flight recording, the connection plays by
+ * the clock. */
 
-/** Writes what the flight recorder holds as a capture. Any thread may call this. It waits for the disk, and is not for
- * signal handlers. */
+/** Writes what the flight recorder holds as a capture. Any thread may call this. It waits for the disk, takes a lock,
+ *  and needs as much memory again as the recorder holds, so it is not for signal handlers. */
 GW_API gw_status gw_client_save_capture(gw_client *client, const char *path, gw_error *error);
 /** In "replay://FILE?step", plays the next thing that the game would notice. */
 GW_API void gw_client_step_replay(gw_client *client);
@@ -467,11 +488,11 @@ GW_API void gw_client_step_replay(gw_client *client);
 typedef struct gw_network_desc {
     const char *preset; /**< wifi, 4g, 3g, 2g, bad-wifi or train */
     uint32_t delay_ms;  /**< each way */
-    uint32_t jitter_ms; /**< The delay varies by this much, up and down. */
+    uint32_t jitter_ms; /**< The delay varies by this much, up and down. Bytes keep their order. */
     uint32_t down_bytes_per_second, up_bytes_per_second;
-    double loss_percent;          /**< of segments; each loss stalls the stream as a retransmission would */
+    double loss_percent;          /**< of segments; each loss stalls the stream for 200 ms and a round trip */
     uint32_t disconnect_after_ms; /**< Each connection is reset after a half to one and a half times this. */
-    uint64_t seed;
+    uint64_t seed;                /**< The same one brings the same luck at the same places in the stream. */
 } gw_network_desc;
 
 /** gw_client_set_network(client, const gw_network_desc *desc, gw_error *error) simulates a bad network from now on,
@@ -615,6 +636,25 @@ GW_API void gw_loop_destroy(gw_loop *loop);
 GW_API gw_poll_result gw_loop_poll(gw_loop *loop, uint32_t budget_us);
 /** Sleeps until one of its clients has something to dispatch or the time is up, and returns whether one has. */
 GW_API bool gw_loop_wait(gw_loop *loop, uint32_t timeout_ms);
+
+/* ---- Where platforms differ ----
+ *
+ * On Windows, `os_error` is Winsock's number, and `unsent` counts only what gamewire still held. On macOS and iOS, a
+ * close that times out also counts what was sent and not acknowledged. On all three, gw_client_send_latest limits the
+ * socket's send buffer to 16 KiB, which includes the bytes in flight.
+ *
+ * In a browser:
+ * - `os_error` is 0, `tls_resumed` is false, and `address` is the URL's host and port. A server that breaks the
+ *   WebSocket protocol looks like a reset.
+ * - `keepalive_timeout_ms` has no effect. gw_client_set_headers and gw_tls_create give GW_ERROR_UNSUPPORTED. If the
+ *   game offers subprotocols, the server must choose one.
+ * - The browser is given messages while it holds under 256 KiB, and the rest wait in the send queue. A message over
+ *   `max_body_bytes` is refused only once the browser has all of it.
+ * - A close code other than 1000 and 3000 to 4999 goes out as 1000, with its reason. After an abort the browser sends
+ *   what it holds, and a close frame with no code. A destroy gives it the whole send queue of an open connection, which
+ *   it sends while the page lives.
+ * - After a long frame, each timeout waits at least 40 ms and three turns of the event loop for what arrived
+ *   meanwhile. */
 
 #ifdef __cplusplus
 }
