@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gamewire VERSION 0.1.0 LANGUAGES C
+project(gamewire VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Game client networking, object pools and config tables")
 
 option(GAMEWIRE_BUILD_TOOLS "Build the gamewire command and the test server" ${PROJECT_IS_TOP_LEVEL})
