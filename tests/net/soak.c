@@ -57,7 +57,7 @@ typedef struct site {
 
 static char *command, *proxy_command, *pem;
 static uint64_t seconds, seed = 7, last_serial;
-static size_t made, answered, failed, pushes, connections;
+static size_t made, answered, timed_out, cancelled, lost, pushes, connections;
 static atomic_size_t live_messages;
 
 // ---- Messages: a serial number, and words that follow from it ----
@@ -206,12 +206,11 @@ static void on_reply(gw_client *client, const gw_reply *reply, void *user)
     site *s = asked->site;
     assert_int_equal(asked->handle, reply->handle);
     asked->handle = 0;
-    if (reply->status) {
-        assert_true(reply->status == GW_ERROR_TIMEOUT || reply->status == GW_ERROR_CANCELLED ||
-                    reply->status == GW_ERROR_NOT_CONNECTED);
-        failed++;
+    timed_out += reply->status == GW_ERROR_TIMEOUT;
+    cancelled += reply->status == GW_ERROR_CANCELLED;
+    lost += reply->status == GW_ERROR_NOT_CONNECTED;
+    if (reply->status)
         return;
-    }
     check_message(reply->value, asked->serial);
     answered++;
     s->answered++;
@@ -371,7 +370,7 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
                            {"ws", "http", "aes-ctr(body)"},
                            {"tls", "http", "aes-cbc(body)"},
                            {"wss", "socks5", "aes-cfb8(body)"}};
-    size_t count = GWI_COUNT(sites) - (pem ? 0 : 2), descriptors = count_descriptors(), peaks[2] = {0};
+    size_t count = GWI_COUNT(sites) - (pem ? 0 : 2), descriptors = count_descriptors(), least[4];
     test_heap heap = {0};
     gw_tls *tls = pem ? gw_tls_create(&(gw_tls_desc){.ca_file = pem}, NULL) : NULL;
     gw_loop *loop = gw_loop_create(&(gw_loop_desc){.allocator = test_allocator(&heap)}, NULL);
@@ -384,23 +383,27 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
                                               .reconnect_delay_ms = 10,
                                               .reconnect_max_delay_ms = 100,
                                               .tls = tls});
-    for (size_t half = 0; half < 2; half++) {
-        uint64_t until = gw_clock_ns() + seconds * 500 * GWI_MS;
-        while (tick(sites, count, loop) <= half || gw_clock_ns() < until)
-            continue;
-        peaks[half] = atomic_exchange(&heap.peak_bytes, 0);
-        printf("half %zu: peak %zu KiB, resident %zu KiB, %zu descriptors\n", half + 1, peaks[half] / 1024,
-               resident_kib(), count_descriptors());
+    // A peak follows the scheduler's luck, but only what is never given back can raise the least memory in use.
+    for (size_t quarter = 0; quarter < 4; quarter++) {
+        uint64_t until = gw_clock_ns() + seconds * 250 * GWI_MS;
+        least[quarter] = SIZE_MAX;
+        for (bool goes_on = true; goes_on;) {
+            goes_on = tick(sites, count, loop) < GWI_MAX(quarter, 1) || gw_clock_ns() < until;
+            size_t live = heap.live_bytes;
+            least[quarter] = GWI_MIN(least[quarter], live);
+        }
+        printf("quarter %zu: %zu to %zu KiB in use, %zu KiB resident, %zu descriptors\n", quarter + 1,
+               least[quarter] / 1024, atomic_exchange(&heap.peak_bytes, 0) / 1024, resident_kib(), count_descriptors());
         assert_in_range(count_descriptors(), descriptors, descriptors + 2 + count * (CLIENTS_EACH + 2));
     }
     for (size_t i = 0; i < count; i++)
         close_site(&sites[i]);
     gw_loop_destroy(loop);
     gw_tls_release(tls);
-    printf("%zu connections; %zu pushes; %zu requests: %zu answered, %zu failed\n", connections, pushes, made, answered,
-           failed);
-    assert_true(pushes && failed && made == answered + failed);
-    assert_in_range(peaks[1], 0, peaks[0] + peaks[0] / 2);
+    printf("%zu connections; %zu pushes; %zu requests: %zu answered, %zu timed out, %zu cancelled, %zu lost\n",
+           connections, pushes, made, answered, timed_out, cancelled, lost);
+    assert_true(pushes && timed_out && cancelled && made == answered + timed_out + cancelled + lost);
+    assert_in_range(least[3], 0, least[1] + least[1] / 2);
     assert_true(heap.live_bytes == 0 && live_messages == 0 && count_descriptors() == descriptors);
 }
 
