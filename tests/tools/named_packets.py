@@ -66,6 +66,14 @@ class Names(Case):
             self.check(run("connect", url, *self.names, text=b"login_req a\n7 {b}\nWalkReq\n8 c\n"), 0,
                        "LoginAck ok\\n \nWalkReq {b}\nWalkReq\n8 c\n")
 
+    def test_each_of_thousands_of_names_has_its_own_number_though_some_end_alike(self):
+        names = [f"{group}.Item{number}" for number in range(1500) for group in ("shop", "bag")]
+        listed = self.file("many.txt", "".join(f"{number} {name}\n" for number, name in enumerate(names)))
+        with serving("--layout", "leaf", "--names", listed) as url:
+            lines = "".join(f"{name.upper().replace('ITEM', 'ITEM_')}\n{number}\n" for number, name in enumerate(names))
+            self.check(run("connect", url, "--layout", "leaf", "--names", listed, text=lines.encode()), 0,
+                       "".join(f"{name}\n" * 2 for name in names))
+
     def test_a_dissector_takes_only_the_commands_from_a_proto_file(self):
         proto = self.file("ids.proto", "enum Id {\n  CHAT = 7;\n}\nmessage Chat {\n  string text = 1;\n}\n")
         made = run("dissector", "--layout", "leaf", "--names", proto)

@@ -38,6 +38,61 @@ static const char *keep(catalog *all, gw_text text)
     return (all->texts = copy)->letters;
 }
 
+// ---- Indexes, since a game can have thousands of commands ----
+
+// The places of the commands or messages that have one key, in order.
+typedef struct bucket {
+    gwi_slot slot;
+    size_t count, *places;
+} bucket;
+
+static void index_add(gwi_map *index, uint64_t key, size_t place)
+{
+    bucket *found = gwi_map_add(index, key);
+    if (!found)
+        exit(cli_fail(CLI_FAILURE, "out of memory"));
+    if (found->count && found->places[found->count - 1] == place)
+        return;
+    if ((found->count & (found->count - 1)) == 0)
+        found->places = resize(found->places, found->count * 2, sizeof place);
+    found->places[found->count++] = place;
+}
+
+static bucket index_find(const gwi_map *index, uint64_t key)
+{
+    const bucket *found = gwi_map_find(index, key);
+    return found ? *found : (bucket){0};
+}
+
+static void index_release(gwi_map *index)
+{
+    for (size_t i = 0; i < index->capacity; i++)
+        if (gwi_map_at(index, i)->used)
+            free(((bucket *)gwi_map_at(index, i))->places);
+    gwi_map_clear(index);
+}
+
+static bool open_schema(catalog *all, const catalog_options *options, gw_error *error)
+{
+    all->schema = schema_open(options->protos.items, options->protos.count, options->proto_paths.items,
+                              options->proto_paths.count, error);
+    size_t count = 0;
+    const schema_message *messages = all->schema ? schema_messages(all->schema, &count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        index_add(&all->messages_by_name, names_hash(gwi_text(messages[i].name)), i);
+    return all->schema;
+}
+
+static catalog_command *add_command(catalog *all, catalog_command command)
+{
+    const char *names[] = {command.name, command.label, command.message ? command.message->name : command.name};
+    for (size_t i = 0; i < GWI_COUNT(names); i++)
+        index_add(&all->by_name, names_hash(gwi_text(names[i])), all->count);
+    index_add(&all->by_number, command.number, all->count);
+    all->commands[all->count] = command;
+    return &all->commands[all->count++];
+}
+
 // ---- Matching names with messages ----
 
 static void narrow_prefix(gw_text *prefix, gw_text name)
@@ -76,11 +131,12 @@ static gw_status match(const catalog *all, catalog_command *command, gw_text pre
     narrow_prefix(&prefix, gwi_text(label));
     for (size_t skip = 0; skip <= prefix.size && label[skip] && !command->message && !command->is_bodiless; skip++) {
         int best = 0;
-        for (size_t i = 0; i < count && (!skip || starts_word(label + skip)); i++) {
-            int score = closeness(&messages[i], label + skip);
+        bucket alike = index_find(&all->messages_by_name, names_hash(gwi_text(label + skip)));
+        for (size_t i = 0; messages && i < alike.count && (!skip || starts_word(label + skip)); i++) {
+            int score = closeness(&messages[alike.places[i]], label + skip);
             if (score && score >= best) {
                 tied = score == best ? command->message : NULL;
-                command->message = &messages[i];
+                command->message = &messages[alike.places[i]];
                 best = score;
             }
         }
@@ -106,6 +162,16 @@ static bool is_called(const catalog_command *command, gw_text name)
 {
     return names_alike(gwi_text(command->name), name) || names_alike(gwi_text(command->label), name) ||
            (command->message && names_alike(gwi_text(command->message->full_name), name));
+}
+
+// Whether any command from the place `first` on is.
+static bool is_any_called(const catalog *all, size_t first, gw_text name)
+{
+    bucket alike = index_find(&all->by_name, names_hash(name));
+    for (size_t i = 0; i < alike.count; i++)
+        if (alike.places[i] >= first && is_called(&all->commands[alike.places[i]], name))
+            return true;
+    return false;
 }
 
 static gw_status require_message(const catalog *all, const catalog_command *command, gw_error *error)
@@ -143,7 +209,7 @@ static gw_status add_enum(catalog *all, const schema_member *labels, size_t coun
             skip--;
         command.name += skip;
         if (command.message || command.number)
-            all->commands[all->count++] = command;
+            add_command(all, command);
     }
     return GW_OK;
 }
@@ -163,7 +229,7 @@ static void add_envelope(catalog *all, const schema_envelope *envelope)
         for (size_t k = 0; k < envelope->count; k++)
             uses += strcmp(envelope->fields[k].message->name, command.message->name) == 0;
         command.name = uses == 1 ? command.message->name : command.label;
-        all->commands[all->count++] = command;
+        add_command(all, command);
     }
 }
 
@@ -209,6 +275,27 @@ static void take_line(const names_line *line, void *user)
         narrow_prefix(&list->prefix, line->command.name);
 }
 
+// Sets `found` if an earlier command has the label or the message of `fresh`.
+static gw_status find_declared(catalog *all, const catalog_command *fresh, bool has_number, bool is_reply,
+                               catalog_command **found, gw_error *error)
+{
+    const char *names[] = {fresh->label, fresh->message ? fresh->message->name : fresh->label};
+    for (size_t k = 0; k < GWI_COUNT(names); k++) {
+        bucket alike = index_find(&all->by_name, names_hash(gwi_text(names[k])));
+        for (size_t i = 0; i < alike.count; i++) {
+            catalog_command *old = &all->commands[alike.places[i]];
+            bool is_other = has_number ? old->number != fresh->number : is_reply && old->directions == CATALOG_SENT;
+            if (is_other ||
+                !(is_called(old, gwi_text(fresh->label)) || (fresh->message && old->message == fresh->message)))
+                continue;
+            if (*found && *found != old)
+                return FAIL_AT(error, fresh, "several commands are called %s; put the number before it", fresh->label);
+            *found = old;
+        }
+    }
+    return GW_OK;
+}
+
 // Gives the command that an entry of the list means, which is new unless one has its name and number. Without a number
 // it is the only one of its name or, for the reply to `request`, a new one with the request's number.
 static catalog_command *declare(catalog *all, const command_list *list, const names_line *line,
@@ -221,18 +308,8 @@ static catalog_command *declare(catalog *all, const command_list *list, const na
     if (match(all, &fresh, list->prefix, error) && !all->envelope)
         return NULL;
     catalog_command *found = NULL;
-    size_t count = 0;
-    for (catalog_command *old = all->commands; old < all->commands + all->count; old++) {
-        bool is_other = entry->has_number ? old->number != entry->number : request && old->directions == CATALOG_SENT;
-        if (!is_other && (is_called(old, gwi_text(fresh.label)) || (fresh.message && old->message == fresh.message))) {
-            found = old;
-            count++;
-        }
-    }
-    if (count > 1) {
-        FAIL_AT(error, &fresh, "several commands are called %s; put the number before it", fresh.label);
+    if (find_declared(all, &fresh, entry->has_number, request, &found, error))
         return NULL;
-    }
     // An envelope that holds only its id arrives as command 0.
     if (!found && all->envelope && !fresh.message &&
         (entry->has_number ? !entry->number : request && fresh.is_bodiless)) {
@@ -251,7 +328,7 @@ static catalog_command *declare(catalog *all, const command_list *list, const na
         return NULL;
     }
     if (!found)
-        *(found = &all->commands[all->count++]) = fresh;
+        found = add_command(all, fresh);
     found->directions |= entry->directions;
     if (entry->is_bodiless && (!all->envelope || !found->number)) {
         found->is_bodiless = true;
@@ -263,10 +340,7 @@ static catalog_command *declare(catalog *all, const command_list *list, const na
 // Such as "Client -> Server". With messages to check against, it is more likely a slip.
 static bool is_heading(const catalog *all, const names_line *line)
 {
-    bool is_known = line->command.has_number || all->schema;
-    for (size_t i = 0; i < all->count && !is_known; i++)
-        is_known = is_called(&all->commands[i], line->command.name);
-    return !is_known;
+    return !line->command.has_number && !all->schema && !is_any_called(all, 0, line->command.name);
 }
 
 // Numbered commands come first, so that the order of the lines does not matter.
@@ -289,11 +363,10 @@ static gw_status add_list(catalog *all, const command_list *list, gw_error *erro
             continue;
         // A reply that has no number of its own takes each request's in turn.
         names_line own = *line;
-        for (size_t i = numbered; i < all->count && !own.reply.has_number; i++)
-            if (is_called(&all->commands[i], own.reply.name)) {
-                own.reply.has_number = true;
-                own.reply.number = request->number;
-            }
+        if (!own.reply.has_number && is_any_called(all, numbered, own.reply.name)) {
+            own.reply.has_number = true;
+            own.reply.number = request->number;
+        }
         catalog_command *reply = declare(all, list, &own, request, error);
         if (!reply)
             return GW_ERROR_DATA;
@@ -368,9 +441,7 @@ static bool fill(catalog *all, const catalog_options *options, const command_lis
     schema_envelope envelope = {0};
     const schema_member *labels = NULL;
     size_t label_count = 0;
-    if ((options->protos.count &&
-         !(all->schema = schema_open(options->protos.items, options->protos.count, options->proto_paths.items,
-                                     options->proto_paths.count, error))) ||
+    if ((options->protos.count && !open_schema(all, options, error)) ||
         (options->names_enum && !(labels = schema_enum(all->schema, options->names_enum, &label_count, error))) ||
         (options->envelope && find_envelope(all, options, &envelope, error)))
         return false;
@@ -391,7 +462,9 @@ static bool fill(catalog *all, const catalog_options *options, const command_lis
 catalog *catalog_open(const catalog_options *options, char *names, gw_error *error)
 {
     catalog *all = resize(NULL, 1, sizeof *all);
-    *all = (catalog){.layout_words = ""};
+    static const gw_allocator standard;
+    gwi_map index = {&standard, sizeof(bucket)};
+    *all = (catalog){.layout_words = "", .by_number = index, .by_name = index, .messages_by_name = index};
     command_list list = {names ? keep(all, gwi_text(options->names)) : NULL};
     all->list_path = list.path;
     if ((names && names_read(names, list.path, take_line, &list, error)) || !fill(all, options, &list, error)) {
@@ -432,6 +505,9 @@ void catalog_close(catalog *all)
         next = text->next;
         free(text);
     }
+    index_release(&all->by_number);
+    index_release(&all->by_name);
+    index_release(&all->messages_by_name);
     schema_close(all->schema);
     free(all->commands);
     free(all->names);
@@ -450,17 +526,19 @@ gw_status catalog_require_messages(const catalog *all, gw_error *error)
 
 const catalog_command *catalog_find_number(const catalog *all, uint32_t number, unsigned directions)
 {
-    for (size_t i = 0; all && i < all->count; i++)
-        if (all->commands[i].number == number && all->commands[i].directions & directions)
-            return &all->commands[i];
+    bucket same = all ? index_find(&all->by_number, number) : (bucket){0};
+    for (size_t i = 0; i < same.count; i++)
+        if (all->commands[same.places[i]].directions & directions)
+            return &all->commands[same.places[i]];
     return NULL;
 }
 
 const catalog_command *catalog_find_name(const catalog *all, gw_text name, unsigned directions, gw_error *error)
 {
     const catalog_command *alike = NULL, *opposite = NULL;
-    for (size_t i = 0; all && i < all->count; i++) {
-        const catalog_command *command = &all->commands[i];
+    bucket candidates = all ? index_find(&all->by_name, names_hash(name)) : (bucket){0};
+    for (size_t i = 0; i < candidates.count; i++) {
+        const catalog_command *command = &all->commands[candidates.places[i]];
         if (!is_called(command, name))
             continue;
         if (!(command->directions & directions))
@@ -487,15 +565,15 @@ const catalog_command *catalog_find_name(const catalog *all, gw_text name, unsig
 gw_status catalog_json_to_body(const catalog *all, const catalog_command *command, gw_text json, gw_writer *body,
                                gw_error *error)
 {
-    size_t marks = 0;
-    for (size_t i = 0; i < json.size; i++)
-        marks += !strchr(command->is_bodiless ? GWI_SPACES "{}" : GWI_SPACES, json.data[i]);
-    if (command->is_bodiless && marks)
+    bool is_empty = true;
+    for (size_t i = 0; i < json.size && is_empty; i++)
+        is_empty = strchr(command->is_bodiless ? GWI_SPACES "{}" : GWI_SPACES, json.data[i]);
+    if (command->is_bodiless && !is_empty)
         return gw_error_set(error, GW_ERROR_ARGUMENT, "%s has no body", command->name);
     if (!command->message)
         return require_message(all, command, error);
     return schema_from_json(&(schema_body){all->schema, command->message, all->envelope, command->number},
-                            marks ? json : gwi_text("{}"), body, error);
+                            is_empty ? gwi_text("{}") : json, body, error);
 }
 
 gw_status catalog_read_field(const catalog *all, const catalog_command *command, const void *body, size_t size,

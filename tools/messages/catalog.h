@@ -4,6 +4,7 @@
 #ifndef GAMEWIRE_TOOLS_MESSAGES_CATALOG_H
 #define GAMEWIRE_TOOLS_MESSAGES_CATALOG_H
 
+#include "base/map.h"
 #include "tools/cli.h"
 #include "tools/messages/names.h"
 #include "tools/messages/schema.h"
@@ -46,6 +47,7 @@ typedef struct catalog {
     schema *schema;                 // NULL without --proto
     const char *list_path;          // the `file` of each command that the list declares, or NULL
     struct catalog_text *texts;
+    gwi_map by_number, by_name, messages_by_name;
 } catalog;
 
 // NULL if no option was given. Exits if one is wrong.

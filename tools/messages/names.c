@@ -222,6 +222,14 @@ bool names_alike(gw_text first, gw_text second)
     }
 }
 
+uint64_t names_hash(gw_text name)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; (i = skip_gaps(name, i)) < name.size; i++)
+        hash = name.data[i] == '.' ? 0 : hash * 131 + (uint8_t)gwi_lower(name.data[i]);
+    return hash;
+}
+
 void names_offer(names_nearest *nearest, const char *candidate)
 {
     char start[32] = "";

@@ -31,6 +31,8 @@ gw_status names_read(char *text, const char *path, void (*take)(const names_line
 
 // Whether they differ only in case, underscores, hyphens and spaces.
 bool names_alike(gw_text first, gw_text second);
+// The same for names whose parts after the last dot are alike.
+uint64_t names_hash(gw_text name);
 
 // Start with only `wanted` set, and offer each candidate.
 typedef struct names_nearest {
