@@ -59,6 +59,8 @@ static void print_help(const cli_syntax *syntax)
                  option->name, option->value ? option->value : "");
         printf("  %-26s %s\n", left, option->help);
     }
+    if (syntax->notes)
+        printf("\n%s", syntax->notes);
 }
 
 static bool is_named(const char *name, const char *word, size_t length)

@@ -41,6 +41,7 @@ typedef struct cli_syntax {
     const char *about;
     int least_operands, most_operands;
     const cli_option *options;
+    const char *notes; // corner cases, for the end of the help; or NULL
 } cli_syntax;
 
 // Runs the command that argv[0] names. `parent` is what was typed before it.

@@ -295,6 +295,21 @@ static int converse(session *s, const char *url, double timeout)
     return s->code;
 }
 
+static const char notes[] =
+    "A command can also be hex, after 0x. Only spaces and tabs separate words, and blank lines are\n"
+    "skipped. A bare command has an empty body, and a bare name is an empty message. A number is always\n"
+    "followed by a raw body, as is a name without --proto. Other options that take a command take its\n"
+    "name too.\n\n"
+    "--count succeeds even if input is left, and --count 0 once the input is sent. With --reconnect,\n"
+    "lines wait for a connection. Many proxies end the whole tunnel at a half-close, so with --proxy it\n"
+    "half-closes only once the server has been quiet for a second; for a slower server, use --count or\n"
+    "--requests.\n\n"
+    "--requests waits for the reply that the list of names gives. If another message answers, it prints\n"
+    "that and fails. A received body that does not parse is printed raw after its number. With --proto,\n"
+    "each name in the list must match a message or be marked (no body).\n\n"
+    "With --envelope the JSON is the inner message's, and --layout gives only the framing, such as\n"
+    "protobuf; oneof= and id= are added to it. --blank NAME hides that name's number in both directions.\n";
+
 int command_connect(int argc, char **argv)
 {
     static session s = {.count = UNCOUNTED, .code = RUNNING, .mutex = GWI_MUTEX_INITIALIZER};
@@ -326,7 +341,8 @@ int command_connect(int argc, char **argv)
         "Without --count it half-closes at the end of input, and succeeds when the server closes.",
         1,
         1,
-        options};
+        options,
+        notes};
     cli_parse(&syntax, argc, argv);
     if (chosen.desc.capture_file && strncmp(argv[0], "replay://", 9) == 0)
         return cli_fail(CLI_USAGE, "a replay is not recorded again; leave out --record");

@@ -40,6 +40,17 @@ static void resolve_names(const catalog *all, gw_server_desc *desc, gw_writer *s
     desc->fault = desc->fault ? cli_string(fault) : NULL;
 }
 
+static const char notes[] =
+    "An echo keeps the packet's request and the game's own fields. --fault takes any action of a script.\n\n"
+    "A script is a UTF-8 file of up to 64 MiB, in which a line that starts with # is a comment. Numbers\n"
+    "are decimal, or hex after 0x. As a trigger, a command called Connect, Client or Any needs its\n"
+    "capital. The action corrupt spoils a checksum or a constant; in a layout with neither, it writes ff\n"
+    "bytes in the frame's place and closes.\n\n"
+    "--replay gives the Nth client the Nth connection. It makes new frames, in the --layout or else in\n"
+    "the recorded one, whose changes it follows. From that it leaves out the game's hooks, and a cipher\n"
+    "or HMAC whose key is not given; if frames then have no end or no command, it uses the preset\n"
+    "gamewire. It refuses a capture of format 1 that has hooks or a change of layout.\n";
+
 int command_serve(int argc, char **argv)
 {
     layout_options layout = {0};
@@ -69,7 +80,8 @@ int command_serve(int argc, char **argv)
                                "A test server. It echoes each packet unless told otherwise, until it is interrupted.",
                                0,
                                0,
-                               options};
+                               options,
+                               notes};
     cli_parse(&syntax, argc, argv);
     if (broadcast + !!script_path + !!capture_path > 1)
         return cli_fail(CLI_USAGE,

@@ -1,5 +1,5 @@
 // Capture files: pcapng in which each connection is a made-up TCP stream, and what TCP cannot say is in comments.
-// docs/debugging.md describes the format.
+// pcapng.h describes the format.
 #ifndef GAMEWIRE_NET_DEBUG_FILE_H
 #define GAMEWIRE_NET_DEBUG_FILE_H
 
@@ -48,7 +48,6 @@ typedef struct gwi_moment {
     uint32_t detail;
     uint16_t port; // the server's; only read
     gw_text text, bytes;
-    size_t order; // in the file
 } gwi_moment;
 
 // The made-up TCP stream of one connection.

@@ -74,6 +74,14 @@ static gw_status check_head(gw_reader *file, unsigned *version, gw_error *error)
     return GW_OK;
 }
 
+static gwi_happening find_happening(gw_text word, unsigned version)
+{
+    for (gwi_happening what = 0; what < (version > 1 ? GWI_HAPPENINGS : GWI_COUNTERS); what++)
+        if (gwi_text_is(word, gwi_happening_word(what)))
+            return what;
+    return GWI_HAPPENINGS;
+}
+
 // Adds a segment to the moment, and returns whether that is whole. A moment's segments are joined where they lie.
 static bool take_segment(gw_reader *block, unsigned version, gwi_moment *moment)
 {
@@ -100,10 +108,9 @@ static bool take_segment(gw_reader *block, unsigned version, gwi_moment *moment)
     gw_text word = gwi_text_take(&moment->text, ' ');
     // Any other comment is a person's own.
     moment->what = from == GWI_SERVER_ADDRESS && moment->bytes.size ? GWI_RECEIVED : GWI_HAPPENINGS;
-    for (gwi_happening what = 0; what < (version > 1 ? GWI_HAPPENINGS : GWI_COUNTERS); what++)
-        if (word.size && (moment->what != GWI_RECEIVED || what == GWI_UNDECODED) &&
-            gwi_text_is(word, gwi_happening_word(what)))
-            moment->what = what;
+    gwi_happening named = word.size ? find_happening(word, version) : GWI_HAPPENINGS;
+    if (moment->what != GWI_RECEIVED || named == GWI_UNDECODED)
+        moment->what = named;
     if (moment->what == GWI_RECEIVED && !gwi_text_is(word, gwi_happening_word(GWI_BLANKED)))
         moment->text.size = 0;
     moment->number = take_number(&moment->text);
@@ -111,11 +118,22 @@ static bool take_segment(gw_reader *block, unsigned version, gwi_moment *moment)
     return is_last;
 }
 
+// Even a moment without bytes points to its place in the file.
 static int compare_moments(const void *left, const void *right)
 {
     const gwi_moment *a = left, *b = right;
     return a->connection != b->connection ? (a->connection < b->connection ? -1 : 1)
-                                          : (a->order > b->order) - (a->order < b->order);
+                                          : (a->bytes.data > b->bytes.data) - (a->bytes.data < b->bytes.data);
+}
+
+// Only a proxy or tcpdump mixes connections, and qsort takes memory of its own.
+static void group_moments(gwi_moment *moments, size_t count)
+{
+    size_t in_order = 1;
+    while (in_order < count && moments[in_order - 1].connection <= moments[in_order].connection)
+        in_order++;
+    if (in_order < count)
+        qsort(moments, count, sizeof *moments, compare_moments);
 }
 
 // At least as many as there are.
@@ -139,7 +157,6 @@ gw_status gwi_capture_parse(gwi_capture *capture, gw_error *error)
         size_t offset = capture->file.size - file.left;
         bool is_packet = take_block(&file, &block) == GWI_PACKET_BLOCK && !file.status;
         if (is_packet && take_segment(&block, capture->version, &moment)) {
-            moment.order = count;
             count += moment.what != GWI_HAPPENINGS;
             gw_write_bytes(&capture->list, &moment, moment.what != GWI_HAPPENINGS ? sizeof moment : 0);
             moment = (gwi_moment){0};
@@ -151,7 +168,7 @@ gw_status gwi_capture_parse(gwi_capture *capture, gw_error *error)
         return status ? status : GWI_FAIL_MEMORY(error);
     capture->was_cut |= file.status || moment.bytes.data;
     if (count) {
-        qsort(capture->list.data, count, sizeof moment, compare_moments);
+        group_moments((gwi_moment *)(void *)capture->list.data, count);
         capture->moments = (const gwi_moment *)(void *)capture->list.data;
         capture->end = capture->moments + count;
     }

@@ -171,6 +171,43 @@ class Captures(unittest.TestCase):
         self.assertEqual(run("connect", f"replay://{self.file}", text=b"1 nonce\n").returncode, 1)
         self.assertEqual(run("connect", f"replay://{self.file}", "--varying", "1", text=b"1 nonce\n").returncode, 0)
 
+    def test_each_client_is_served_its_own_of_the_connections_that_a_capture_mixes(self):
+        with serving() as server, proxying(server, "--record", self.file) as (url, _), contextlib.ExitStack() as stack:
+            clients = []
+            for turn in range(3):
+                clients.append(stack.enter_context(subprocess.Popen(
+                    [GAMEWIRE, "connect", url], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)))
+                for number, client in enumerate(clients):
+                    client.stdin.write(b"%d from %d\n" % (turn, number))
+                    client.stdout.readline()
+        expected = [b"".join(b"%d from %d\n" % (turn, number) for turn in range(number, 3)) for number in range(3)]
+        self.assertEqual(run("replay", self.file).stdout, b"".join(expected))
+        with serving("--replay", self.file) as url:
+            self.assertEqual([run("connect", url, text=lines).stdout for lines in [*expected, b"1\n"]], [*expected, b""])
+
+    def test_serving_a_capture_of_empty_packets_takes_less_than_twice_its_size(self):
+        def peak_bytes(capture):
+            with subprocess.Popen([GAMEWIRE, "serve", "--replay", capture], stdout=subprocess.PIPE) as server:
+                server.stdout.readline()
+                status, maps = (pathlib.Path(f"/proc/{server.pid}", name).read_text() for name in ("status", "maps"))
+                server.terminate()
+            if "san.so" in maps:
+                self.skipTest("a sanitizer takes memory of its own")
+            return int(status.split("VmHWM:")[1].split()[0]) * 1024
+
+        if not pathlib.Path("/proc/self/status").exists():
+            self.skipTest("it needs /proc")
+        idle = peak_bytes(SAMPLE)
+        with serving() as url:
+            self.assertEqual(run("connect", url, "--record", self.file, text=b"1\n" * 200000).returncode, 0)
+        self.assertLess(peak_bytes(self.file) - idle, 2 * self.file.stat().st_size)
+
+    def test_a_summary_is_in_the_order_of_its_commands(self):
+        with serving() as url:
+            run("connect", url, "--record", self.file, text=b"".join(b"%d ab\n" % (n * 7 % 100) for n in range(200)))
+        rows = [row.split() for row in run("replay", self.file, "--summary").stdout.decode().splitlines()[1:]]
+        self.assertEqual(rows, [[str(command), "2", "4", "2", "4", "2"] for command in range(100)])
+
     def test_filters_summaries_and_blanks(self):
         self.record("leaf", "127.0.0.1:0", "--blank", "1")
         self.assertEqual(run("replay", self.file, "--command", "1", "--hex").stdout, b"1 0000000000\n")

@@ -32,6 +32,35 @@ typedef struct job {
     gw_writer list_texts[LIST_LIMIT], list_items[LIST_LIMIT];
 } job;
 
+static const char notes[] =
+    "The run: up to 1,000,000 bots start within half of it by default. At its end, \"every\" lines stop,\n"
+    "and so does a loop that only awaits beside them. Replies then get until their timeout, unless a\n"
+    "second Ctrl-C gives them up, and the server gets 3 s to close. A bot that is still behind a second\n"
+    "after the end is an error, as is a connection that the server closes, and a send beyond the 4 MiB\n"
+    "that each bot may queue. --seed also fixes random values and waits. Bots send a layout's own fields\n"
+    "as 0, run no hooks, and keep to one layout.\n\n"
+    "With no scenario, bots send command 1, or 0 if the layout has none. With oneof= or id= the body is\n"
+    "an envelope around an empty message, and with --proto it is the list's first request, left empty.\n\n"
+    "A scenario is a UTF-8 file of up to 256 MiB, with up to 256 \"every\" lines, over whose periods the\n"
+    "bots are spread. Commands can be hex, after 0x. Times take us, ms, s or min. A # starts a comment,\n"
+    "except within a body; a check's text needs quotes if it holds a space and a #. A packet that came\n"
+    "during the call or wait before an await will do for it, untimed. A --values file's empty lines, and\n"
+    "the blanks around each line, are skipped.\n\n"
+    "In a body, write a space at either end as \\x20, and a plain ${ as \\x24{, or in JSON as \\u0024{. A\n"
+    "type is u8, varint, or u16, u24, u32 or u64 with le or be. After a text, as in ${name:u16be}, it\n"
+    "puts the text's size in front. A value that does not fit is an error, but ${count} wraps around.\n\n"
+    "A field can be a path, such as reply.items[0].id, reply.wallet[gold] or reply.wallet[\"gold\"]. It\n"
+    "reads as text without quotes: an enum as its label, bytes in base64, a message as JSON, and a field\n"
+    "that is not set as its default. In JSON a value is escaped between quotes; elsewhere it gets quotes\n"
+    "unless it is true, false, an object or an array. A field of a reply that neither the line nor the\n"
+    "list names is checked only during the run.\n\n"
+    "--capture takes the first connection that sent anything, and picks its layout as serve --replay\n"
+    "does. If that has a request field, packets with a number in it become requests. Otherwise a packet\n"
+    "does if the list names its reply, or if the server answered each of its command with the same\n"
+    "command. In a printed scenario, a blanked message is {}.\n\n"
+    "A reply counts as received under its own command, and is timed under the request's. One that is\n"
+    "another message than the list names is an error. Only check looks at its body.\n";
+
 static void parse_options(job *j, int argc, char **argv)
 {
     swarm_desc *run = &j->run;
@@ -68,7 +97,8 @@ static void parse_options(job *j, int argc, char **argv)
                                "With --proto and names: call BuyReq {\"token\": \"${reply.token}\"}",
                                0,
                                1,
-                               options};
+                               options,
+                               notes};
     if (!cli_parse(&syntax, argc, argv) && !j->print_scenario)
         exit(cli_fail(CLI_USAGE, "missing URL; see gamewire bots --help"));
     open_catalog(&j->client.layout);

@@ -143,6 +143,19 @@ static gw_layout *parse_layout(const char *text)
     return layout;
 }
 
+static const char notes[] =
+    "The dissector finds gamewire's captures by itself. For others, give --port or use \"Decode As\". In\n"
+    "those it unmasks xor and inflates bodies, but cannot read under a cipher. It shows checksums without\n"
+    "checking them, and keeps to its one layout. With oneof= and id= in the layout, or with --envelope,\n"
+    "the command and the request come from the envelope.\n\n"
+    "--names takes lines such as \"7 Chat\", \"7,Chat\", \"Chat = 7,\" and \"#define CHAT 0x07\", or a .proto\n"
+    "file with one enum of commands.\n\n"
+    "To set Wireshark up once, put the script in its personal Lua plugins folder. Add the absolute path\n"
+    "of your .proto files under Preferences, Protocols, ProtoBuf, and tick \"Load all files\", which loads\n"
+    "every one under it. If they import google/protobuf/..., also add the folder that holds those, such\n"
+    "as /usr/include, without the tick. With -o protobuf.preload_protos:TRUE -o protobuf.pbf_as_hf:TRUE,\n"
+    "each message's fields become filters, as in pbf.game.WalkReq.who == \"a\".\n";
+
 int command_dissector(int argc, char **argv)
 {
     layout_options chosen = {0};
@@ -155,7 +168,7 @@ int command_dissector(int argc, char **argv)
         {"--name", "WORD", "the protocol's name in filters (gamewire)", .text = &name},
         {0},
     };
-    const cli_syntax syntax = {"gamewire dissector", "", "Prints a Lua dissector for Wireshark.", 0, 0, options};
+    const cli_syntax syntax = {"gamewire dissector", "", "Prints a Lua dissector for Wireshark.", 0, 0, options, notes};
     cli_parse(&syntax, argc, argv);
     if (port > UINT16_MAX || *name < 'a' || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")])
         return cli_fail(CLI_USAGE, "--port goes up to 65535, and --name is a word of lower-case letters, digits and _");

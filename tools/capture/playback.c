@@ -148,17 +148,26 @@ static bool next_cue(void *user, gwi_cue *cue)
     return false;
 }
 
+// The first moment of this connection or of a later one.
+static const gwi_moment *find_connection(const gwi_capture *capture, uint64_t connection)
+{
+    const gwi_moment *first = capture->moments;
+    for (const gwi_moment *end = capture->end; first != end;) {
+        const gwi_moment *middle = first + (end - first) / 2;
+        if (middle->connection < connection)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
 static void *begin_part(const gwi_playback *calls, uint64_t client)
 {
     const playback *whole = (const playback *)calls;
-    const gwi_moment *first = whole->capture.moments, *end;
-    while (first != whole->capture.end && first->connection < client - 1)
-        first++;
-    for (end = first; end != whole->capture.end && end->connection == client - 1;)
-        end++;
     part *self = malloc(sizeof *self);
     if (self)
-        *self = (part){whole, first, end};
+        *self = (part){whole, find_connection(&whole->capture, client - 1), find_connection(&whole->capture, client)};
     return self;
 }
 

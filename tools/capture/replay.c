@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/map.h"
 #include "base/system.h"
 #include "net/debug/pcapng.h"
 #include "net/debug/recorder.h"
@@ -13,9 +14,8 @@
 #include <stdlib.h>
 
 typedef struct tally {
-    uint32_t command;
-    bool from_server;
-    size_t size;
+    gwi_slot command;
+    size_t packets[2], bytes[2], largest; // sent, and then received
 } tally;
 
 typedef struct printer {
@@ -25,7 +25,8 @@ typedef struct printer {
     uint32_t commands[256];
     unsigned directions[256]; // as one number may mean two messages
     uint64_t began;
-    gw_writer line, tallies;
+    gw_writer line;
+    gwi_map tallies;
 } printer;
 
 static void print_event(const gwi_moment *moment)
@@ -55,6 +56,16 @@ static void print_event(const gwi_moment *moment)
            moment->what == GWI_CLOSED ? note.report.error.message : text);
 }
 
+static void count_packet(gwi_map *tallies, const gw_packet *packet, bool from_server)
+{
+    tally *sum = gwi_map_add(tallies, packet->command);
+    if (!sum)
+        exit(cli_fail(CLI_FAILURE, "out of memory"));
+    sum->packets[from_server]++;
+    sum->bytes[from_server] += packet->size;
+    sum->largest = GWI_MAX(sum->largest, packet->size);
+}
+
 static void print_moment(const gwi_moment *moment, const gw_packet *packet, void *user)
 {
     printer *p = user;
@@ -63,7 +74,7 @@ static void print_moment(const gwi_moment *moment, const gw_packet *packet, void
         is_wanted |=
             p->commands[i] == packet->command && p->directions[i] & (from_server ? CATALOG_RECEIVED : CATALOG_SENT);
     if (is_wanted && packet && p->summary)
-        gw_write_bytes(&p->tallies, &(tally){packet->command, from_server, packet->size}, sizeof(tally));
+        count_packet(&p->tallies, packet, from_server);
     if (!is_wanted || p->summary || !(from_server || p->all))
         return;
     p->line.size = 0;
@@ -94,7 +105,7 @@ static void choose_commands(printer *p)
 static int compare_tallies(const void *left, const void *right)
 {
     const tally *a = left, *b = right;
-    return (a->command > b->command) - (a->command < b->command);
+    return (a->command.key > b->command.key) - (a->command.key < b->command.key);
 }
 
 // Ends a row with the names of what it counts.
@@ -109,24 +120,20 @@ static void print_names(const catalog *all, uint32_t command, const size_t packe
     putchar('\n');
 }
 
-static void print_summary(const catalog *all, gw_writer *list)
+// It sorts the map's items in place, so the map is then good only for clearing.
+static void print_summary(const catalog *all, gwi_map *tallies)
 {
-    tally *tallies = (tally *)(void *)list->data;
-    size_t count = list->size / sizeof *tallies;
-    if (count)
-        qsort(tallies, count, sizeof *tallies, compare_tallies);
+    if (tallies->count)
+        qsort(tallies->items, tallies->capacity, sizeof(tally), compare_tallies);
     printf("%10s %10s %12s %10s %12s %10s%s\n", "command", "sent", "bytes", "received", "bytes", "largest",
            all ? "  name" : "");
-    for (size_t first = 0, i = 0; first < count; first = i) {
-        size_t packets[2] = {0}, bytes[2] = {0}, largest = 0;
-        for (; i < count && tallies[i].command == tallies[first].command; i++) {
-            packets[tallies[i].from_server]++;
-            bytes[tallies[i].from_server] += tallies[i].size;
-            largest = GWI_MAX(largest, tallies[i].size);
-        }
-        printf("%10" PRIu32 " %10zu %12zu %10zu %12zu %10zu", tallies[first].command, packets[0], bytes[0], packets[1],
-               bytes[1], largest);
-        print_names(all, tallies[first].command, packets);
+    for (size_t i = 0; i < tallies->capacity; i++) {
+        const tally *sum = (const tally *)gwi_map_at(tallies, i);
+        if (!sum->command.used)
+            continue;
+        printf("%10" PRIu64 " %10zu %12zu %10zu %12zu %10zu", sum->command.key, sum->packets[0], sum->bytes[0],
+               sum->packets[1], sum->bytes[1], sum->largest);
+        print_names(all, (uint32_t)sum->command.key, sum->packets);
     }
 }
 
@@ -165,17 +172,27 @@ static gw_status copy_file(const char *from, const char *to, gwi_capture *captur
 
 static gw_status print_capture(const gwi_capture *capture, printer *p, gw_error *error)
 {
-    p->line = p->tallies = gw_writer_from(capture->file.pool);
+    static const gw_allocator standard;
+    p->line = gw_writer_from(capture->file.pool);
+    p->tallies = (gwi_map){&standard, sizeof(tally)};
     p->began = capture->moments ? capture->moments->unix_ns : 0;
     gw_status status = recording_walk(capture, print_moment, p, error);
-    if (!status && (p->line.status || p->tallies.status))
+    if (!status && p->line.status)
         status = GWI_FAIL_MEMORY(error);
     if (!status && p->summary)
         print_summary(p->style.catalog, &p->tallies);
     gw_writer_release(&p->line);
-    gw_writer_release(&p->tallies);
+    gwi_map_clear(&p->tallies);
     return status;
 }
+
+static const char notes[] =
+    "With --all, a tab follows each body, and then the packet's request, the game's own fields, and the\n"
+    "word blanked if its body is. --names needs no .proto file, and adds a column to --summary. A body\n"
+    "that does not parse is printed raw after its number. Commands are taken as they were recorded, so\n"
+    "record envelopes with --envelope or a layout that has oneof=.\n\n"
+    "A capture of tcpdump's or Wireshark's must be of plain TCP, and begin before the client connects. A\n"
+    "connection that holds anything but frames is read up to there, and the command then fails.\n";
 
 int command_replay(int argc, char **argv)
 {
@@ -199,7 +216,8 @@ int command_replay(int argc, char **argv)
                                "knows its layout; one of tcpdump's needs --layout.",
                                1,
                                1,
-                               options};
+                               options,
+                               notes};
     cli_parse(&syntax, argc, argv);
     p.style.catalog = open_catalog(&layout);
     p.style.fields = p.all;
