@@ -105,7 +105,7 @@ static bool take_segment(gw_reader *block, unsigned version, gwi_moment *moment)
         memmove((char *)moment->bytes.data + moment->bytes.size, bytes.data, bytes.size);
     moment->bytes = (gw_text){moment->bytes.data ? moment->bytes.data : bytes.data, moment->bytes.size + bytes.size};
     moment->text = find_comment(*block);
-    gw_text word = gwi_text_take(&moment->text, ' ');
+    gw_text word = moment->text.size ? gwi_text_take(&moment->text, ' ') : moment->text;
     // Any other comment is a person's own.
     moment->what = from == GWI_SERVER_ADDRESS && moment->bytes.size ? GWI_RECEIVED : GWI_HAPPENINGS;
     gwi_happening named = word.size ? find_happening(word, version) : GWI_HAPPENINGS;

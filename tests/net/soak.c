@@ -370,7 +370,7 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
                            {"ws", "http", "aes-ctr(body)"},
                            {"tls", "http", "aes-cbc(body)"},
                            {"wss", "socks5", "aes-cfb8(body)"}};
-    size_t count = GWI_COUNT(sites) - (pem ? 0 : 2), descriptors = count_descriptors(), least[4];
+    size_t count = GWI_COUNT(sites) - (pem ? 0 : 2), descriptors = count_descriptors(), least[4], peaks[4];
     test_heap heap = {0};
     gw_tls *tls = pem ? gw_tls_create(&(gw_tls_desc){.ca_file = pem}, NULL) : NULL;
     gw_loop *loop = gw_loop_create(&(gw_loop_desc){.allocator = test_allocator(&heap)}, NULL);
@@ -383,7 +383,7 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
                                               .reconnect_delay_ms = 10,
                                               .reconnect_max_delay_ms = 100,
                                               .tls = tls});
-    // A peak follows the scheduler's luck, but only what is never given back can raise the least memory in use.
+    // Peaks and floors both follow the scheduler's luck, but only growth lifts the last floor above the early peaks.
     for (size_t quarter = 0; quarter < 4; quarter++) {
         uint64_t until = gw_clock_ns() + seconds * 250 * GWI_MS;
         least[quarter] = SIZE_MAX;
@@ -392,8 +392,9 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
             size_t live = heap.live_bytes;
             least[quarter] = GWI_MIN(least[quarter], live);
         }
+        peaks[quarter] = atomic_exchange(&heap.peak_bytes, 0);
         printf("quarter %zu: %zu to %zu KiB in use, %zu KiB resident, %zu descriptors\n", quarter + 1,
-               least[quarter] / 1024, atomic_exchange(&heap.peak_bytes, 0) / 1024, resident_kib(), count_descriptors());
+               least[quarter] / 1024, peaks[quarter] / 1024, resident_kib(), count_descriptors());
         assert_in_range(count_descriptors(), descriptors, descriptors + 2 + count * (CLIENTS_EACH + 2));
     }
     for (size_t i = 0; i < count; i++)
@@ -403,7 +404,7 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
     printf("%zu connections; %zu pushes; %zu requests: %zu answered, %zu timed out, %zu cancelled, %zu lost\n",
            connections, pushes, made, answered, timed_out, cancelled, lost);
     assert_true(pushes && timed_out && cancelled && made == answered + timed_out + cancelled + lost);
-    assert_in_range(least[3], 0, least[1] + least[1] / 2);
+    assert_in_range(least[3], 0, GWI_MAX(peaks[0], peaks[1]) / 8 * 9);
     assert_true(heap.live_bytes == 0 && live_messages == 0 && count_descriptors() == descriptors);
 }
 

@@ -183,7 +183,8 @@ class Captures(unittest.TestCase):
         expected = [b"".join(b"%d from %d\n" % (turn, number) for turn in range(number, 3)) for number in range(3)]
         self.assertEqual(run("replay", self.file).stdout, b"".join(expected))
         with serving("--replay", self.file) as url:
-            self.assertEqual([run("connect", url, text=lines).stdout for lines in [*expected, b"1\n"]], [*expected, b""])
+            served = [run("connect", url, text=lines).stdout for lines in [*expected, b"1\n"]]
+        self.assertEqual(served, [*expected, b""])
 
     def test_serving_a_capture_of_empty_packets_takes_less_than_twice_its_size(self):
         def peak_bytes(capture):

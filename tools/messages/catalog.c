@@ -389,6 +389,7 @@ static gw_status index_names(catalog *all, gw_error *error)
 {
     all->names = resize(NULL, all->count, sizeof *all->names);
     for (catalog_command *command = all->commands; command < all->commands + all->count; command++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): it loses track of `count`
         command->directions = command->directions ? command->directions : CATALOG_BOTH;
         const catalog_command *first = catalog_find_number(all, command->number, command->directions);
         if (first != command && all->schema)
