@@ -1,5 +1,6 @@
 # Each folder is one benchmark, with its peers.
 add_subdirectory(bots)
+add_subdirectory(command)
 add_subdirectory(net)
 add_subdirectory(messages)
 add_subdirectory(tables)

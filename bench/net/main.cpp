@@ -119,7 +119,7 @@ void compare_sending()
 {
     for (size_t size : SIZES) {
         Figures ns = time_sending("TCP", everyone, size);
-        print_ratio("to the best peer", ns[&gamewire] / best_peer(ns), 0.5);
+        print_ratio("to libevent", ns[&gamewire] / ns[&libevent], 0.5);
         print_ratio("or, to the bare loop", ns[&gamewire] / ns[&bare], 1.15);
     }
 }

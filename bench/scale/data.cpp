@@ -1,8 +1,6 @@
 // Tables and pools.
 #include "bench/scale/scale.h"
 
-#include <gamewire/config_compiler.h>
-#include <gamewire/pool.h>
 #include <memory>
 #include <random>
 

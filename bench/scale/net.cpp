@@ -1,7 +1,6 @@
 // Round trips to the test server, on a thread of this process, so the times include its work.
 #include "bench/scale/scale.h"
 
-#include <gamewire/server.h>
 #include <random>
 
 namespace

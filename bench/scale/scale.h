@@ -2,6 +2,9 @@
 #define GAMEWIRE_BENCH_SCALE_H
 
 #include "bench/race.h"
+#include <gamewire/config_compiler.h>
+#include <gamewire/pool.h>
+#include <gamewire/server.h>
 #include <stdexcept>
 #include <string>
 
