@@ -555,16 +555,20 @@ static void compare_dial(gwi_replay *replay)
                replay->connection->backoff.retries);
 }
 
-// The game has closed the connection itself.
+// The game has closed the connection itself. Its abort races with its last sends, and its close with the server's.
 static void compare_close(gwi_replay *replay)
 {
-    const gwi_moment *owed = find_expected(replay);
     gwi_ending_note note;
-    find_ending(replay, &note);
-    if (owed < replay->end && owed->what != GWI_GAP)
-        REPORT(replay, owed->number, "the game closed before send %zu of this connection, which was %s",
-               replay->sends + 1, name_send(replay, owed->number).text);
-    else if (note.reason != GW_CLOSE_LOCAL && replay->next < replay->end - 1 && replay->end != replay->capture.end)
+    const gwi_moment *last = find_ending(replay, &note), *owed;
+    size_t unsent = replay->connection->closed.details.unsent, number = replay->sends + 1;
+    for (; (owed = find_expected(replay)) < replay->end && owed->what != GWI_GAP; replay->expected++, number++)
+        if (unsent-- <= note.unsent) {
+            REPORT(replay, owed->number, "the game closed before send %zu of this connection, which was %s", number,
+                   name_send(replay, owed->number).text);
+            return;
+        }
+    bool went_on = replay->next < last && last->unix_ns > replay->next[-1].unix_ns + PATIENCE;
+    if (went_on && note.reason != GW_CLOSE_LOCAL && replay->end != replay->capture.end)
         REPORT(replay, 0, "the game closed a connection that it kept in the recording, where another followed");
 }
 

@@ -424,6 +424,63 @@ TEST(a_game_that_closes_before_a_recorded_send_is_reported)
     assert_non_null(strstr(g.story, "the game closed before send 2 of this connection, which was command 2"));
 }
 
+TEST(an_abort_that_overtakes_a_send_is_no_difference)
+{
+    for (size_t omits_one = 0; omits_one < 2; omits_one++) {
+        if (omits_one)
+            wire_end(&g.link);
+        begin((gw_client_desc){0}, "first:1");
+        run(2);
+        send_text(1, "save");
+        send_text(2, "bye");
+        run(1); // the I/O thread happened to be quick
+        gw_client_abort(g.link.client);
+        run(20);
+        replay((gw_client_desc){0}, URL);
+        run(2);
+        send_text(1, "save");
+        if (!omits_one)
+            send_text(2, "bye");
+        gw_client_abort(g.link.client);
+        run(20);
+        assert_int_equal(g.differences, omits_one);
+    }
+    assert_contains(g.story, "the game closed before send 2 of this connection, which was command 2");
+}
+
+static void close_at_once(gw_client *client, const gw_packet *packet, void *user)
+{
+    (void)packet, (void)user;
+    gw_client_close(client);
+}
+
+// Where the server closed within a frame of its first packet, the recorded game had no time to close first.
+TEST(a_close_is_a_difference_only_if_the_recorded_connection_went_on_for_long)
+{
+    for (size_t went_on = 0; went_on < 2; went_on++) {
+        if (went_on)
+            wire_end(&g.link);
+        begin((gw_client_desc){0}, "first:1");
+        if (!went_on)
+            gw_client_on(g.link.client, 1, close_at_once, NULL);
+        run(2);
+        wire_deliver(&g.link, BYTES("\0\4\0\1go"));
+        wire_pass(&g.link, went_on ? 3000 : 5);
+        wire_deliver(&g.link, BYTES("\0\5\0\2bye"));
+        drop();
+        wire_pass(&g.link, 5);
+        run(2);
+        assert_ok(gw_client_connect(g.link.client, "second:2", NULL));
+        run(20);
+        replay((gw_client_desc){0}, URL);
+        gw_client_on(g.link.client, 1, close_at_once, NULL);
+        run(100);
+        assert_int_equal(g.closes, 1);
+        assert_int_equal(g.differences, went_on);
+    }
+    assert_contains(g.story, "the game closed a connection that it kept in the recording");
+}
+
 static void always_connect(game *self, const gw_client_event *event)
 {
     if (event->type == GW_CLIENT_CLOSED)
@@ -558,6 +615,8 @@ int main(void)
         GAME_TEST(a_hand_over_a_retry_after_prepared_retries_and_a_resend_replay_to_the_same_calls),
         GAME_TEST(a_threadless_game_that_sleeps_after_its_login_gets_the_reply_when_it_did),
         GAME_TEST(a_game_that_closes_before_a_recorded_send_is_reported),
+        GAME_TEST(an_abort_that_overtakes_a_send_is_no_difference),
+        GAME_TEST(a_close_is_a_difference_only_if_the_recorded_connection_went_on_for_long),
         GAME_TEST(a_game_that_always_connects_again_does_not_spin_when_the_capture_ends),
         GAME_TEST(the_error_of_a_wrong_frame_is_recorded_without_its_values_if_anything_is_blanked),
         GAME_TEST(a_send_with_another_value_in_a_field_is_reported_unless_that_was_blanked_or_its_command_varies),
