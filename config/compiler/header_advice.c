@@ -23,6 +23,24 @@ static bool holds_types(const gwi_header *head, const gwi_sheet_row *row)
     return types > 1 && 2 * types > gwi_shape_of(sheet, row).filled;
 }
 
+static bool holds_letters(const gwi_sheet *sheet, const gwi_sheet_row *row)
+{
+    for (uint32_t column = 0; column < row->cell_count; column++)
+        if (gwi_text_at(sheet, row, column).size > 1)
+            return false;
+    gwi_row_shape shape = gwi_shape_of(sheet, row);
+    return shape.filled && !shape.has_values;
+}
+
+// A and S are grades too, as they are when the next row also has only single letters.
+static bool holds_groups(const gwi_header *head, const gwi_sheet_row *row)
+{
+    const gwi_sheet *sheet = head->sheet;
+    bool is_grades =
+        row > head->data && row + 1 < head->end && holds_letters(sheet, row) && holds_letters(sheet, row + 1);
+    return !is_grades && gwi_holds_groups(sheet, row) && gwi_shape_of(sheet, row).filled > 1;
+}
+
 // Above keys that are all numbers, a row of words is no data.
 static bool has_numbers_as_keys(const gwi_header *head, const gwi_sheet_row *data)
 {
@@ -73,7 +91,7 @@ gwi_header gwi_sort_top_rows(const gwi_header *head)
     bool is_above_values = count < most && gwi_shape_of(sheet, &top[count]).has_values;
     bool has_groups = false, has_types = false;
     for (const gwi_sheet_row *row = top; row < top + count; row++) {
-        if (!has_groups && gwi_holds_groups(sheet, row) && gwi_shape_of(sheet, row).filled > 1) {
+        if (!has_groups && holds_groups(head, row)) {
             has_groups = true;
             sorted.groups = row;
             sorted.data = row + 1;

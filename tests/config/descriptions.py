@@ -41,6 +41,14 @@ class Descriptions(TableTest):
     def test_columns_may_be_named_as_types_are(self):
         self.assertEqual(self.rows("str,int\nint,int\n1,2\n", "--strict"), [{"str": 1, "int": 2}])
 
+    def test_grades_are_not_taken_for_groups(self):
+        for grades in ["SABC", "CBAS_"]:
+            rows = [{"grade": grade, "next": following} for grade, following in zip(grades, grades[1:])]
+            content = "grade,next\n" + "".join(f"{row['grade']},{row['next']}\n" for row in rows)
+            self.assertEqual(self.rows(content, "--strict"), rows)
+        for below in ["1,2", "axe,b", ",\naxe,b"]:
+            self.assertIn('give --header "names groups"', self.refusal(f"id,odds\nA,S\n{below}\n"))
+
     def test_groups_have_several_spellings(self):
         for marks in ["A,C,S", "both,client,server", "前后端,客户端,服务器", "双端,前端,后端"]:
             self.assertEqual(self.rows(marks + "\nid,n,odds\n1,2,3\n", "--header", "groups names"), [{"id": 1, "n": 2}])
