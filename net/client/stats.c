@@ -1,7 +1,7 @@
 #include "net/client/client.h"
 
-_Static_assert(sizeof(gw_pool_stats) == 5 * sizeof(size_t),
-               "gw_client_stats needs a struct of these five in its place");
+// gw_client_stats holds three, so before this one grows, those need a type that keeps these five.
+_Static_assert(sizeof(gw_pool_stats) == 5 * sizeof(size_t), "the statistics would move");
 
 void gw_client_get_stats_sized(size_t stats_size, gw_client *client, gw_client_stats *out)
 {

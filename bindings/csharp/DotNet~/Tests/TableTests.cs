@@ -250,7 +250,7 @@ namespace Gamewire.Tests
                 ("items.csv", "int,float", "long,float", "column price of table items is long in place of int"),
                 ("items.csv", "int,float", "int?,float", "column price of table items may now be empty"),
                 ("items.csv", "short#index", "short", "table items lacks the index level"),
-                ("schema.json", "\"common\"", "\"junk\", \"common\"", "the label junk under the number of common"),
+                ("schema.json", "\"common\"", "\"junk\", \"common\"", "another number for the label common"),
             };
             using var live = new LiveConfig(Sheets);
             foreach ((string file, string old, string replacement, string words) in changes)
