@@ -49,6 +49,11 @@ bool gwi_discard_step(loader *from)
     return true;
 }
 
+bool gwi_discard_is_behind(const loader *from)
+{
+    return from->discarded && from->discarded->next;
+}
+
 void gwi_discard_finish(loader *from)
 {
     while (from->discarded)

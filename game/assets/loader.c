@@ -144,10 +144,14 @@ gw_status gw_assets_update(gw_assets *assets, uint32_t elapsed_us, uint32_t budg
     uint64_t deadline = gwi_budget_deadline(budget_us);
     from->now_us += elapsed_us;
     from->update++;
-    // Loading and unloading take turns, so that neither can starve the other.
+    // Loading and unloading take turns, so that neither can starve the other. Both discard bytes by the whole asset, so
+    // they wait when the steps that free them fall behind.
     for (bool worked = true; worked;) {
-        worked = finish_one(from) || collect_one(from, deadline);
-        worked |= gwi_discard_step(from) || gwi_load_expire(from, from->now_us);
+        worked = gwi_discard_step(from);
+        if (!gwi_discard_is_behind(from)) {
+            worked |= finish_one(from) || collect_one(from, deadline);
+            worked |= gwi_load_expire(from, from->now_us);
+        }
         worked &= !gwi_has_passed(deadline);
     }
     return from->stats.loading || !gwi_list_empty(&from->ready) ? GW_PENDING : GW_OK;

@@ -223,6 +223,8 @@ void gwi_job_end(loader *from, job *owner);
 void gwi_discard(loader *from, gwi_contents *contents);
 // False if there was nothing to do.
 bool gwi_discard_step(loader *from);
+// Whether more than one asset's bytes wait to be freed.
+bool gwi_discard_is_behind(const loader *from);
 void gwi_discard_finish(loader *from);
 // pages.c: the memory stays allocated, and loses its contents.
 void gwi_discard_pages(void *pages, size_t size);
