@@ -133,6 +133,11 @@ static inline pool_slab *slab_of(const gw_pool *pool, size_t slot)
     return &pool->slabs[slot >> pool->slab_shift];
 }
 
+static inline size_t next_slab_start(const gw_pool *pool, size_t slot)
+{
+    return (slot | (pool->slab_slots - 1)) + 1;
+}
+
 // These need the slot's slab to have a block.
 static inline slot_notes *notes_of(const gw_pool *pool, size_t slot)
 {
@@ -160,11 +165,6 @@ static inline void *slot_object(const gw_pool *pool, size_t slot)
 GWI_INLINE pool_place place_of(const gw_pool *pool, uint32_t slot)
 {
     return (pool_place){slot_object(pool, slot), phase_of(pool, slot), slot};
-}
-
-static inline bool slot_is_live(const gw_pool *pool, size_t slot)
-{
-    return *phase_of(pool, slot) & PHASE_ANY_LIVE;
 }
 
 static inline size_t idle_count(const gw_pool *pool)

@@ -264,7 +264,7 @@ GWI_APART static void *next_in_later_slabs(const gw_pool *pool, size_t slot, siz
 
 void *gw_pool_next(const gw_pool *pool, size_t *cursor)
 {
-    size_t slot = *cursor, end = (slot | (pool->slab_slots - 1)) + 1;
+    size_t slot = *cursor, end = next_slab_start(pool, slot);
     if (slot < slot_count(pool) && slab_of(pool, slot)->block) {
         for (const uint8_t *phase = phase_of(pool, slot); slot < end; slot++, phase--) {
             if (*phase & PHASE_ANY_LIVE) {

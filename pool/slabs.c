@@ -128,11 +128,6 @@ bool gwi_slabs_give_notes(const gw_pool *pool, pool_slab *slab)
     return slab->notes != NULL;
 }
 
-static size_t next_slab_start(const gw_pool *pool, size_t slot)
-{
-    return (slot | (pool->slab_slots - 1)) + 1;
-}
-
 // The lowest slot goes first, which keeps the objects close and lets the high slabs empty.
 uint32_t gwi_slabs_take(gw_pool *pool)
 {
@@ -279,8 +274,7 @@ void gwi_slabs_free_some(gw_pool *pool)
 
 void gwi_slabs_trim(gw_pool *pool)
 {
-    if (pool->has_empty_slab)
-        free_empty_blocks(pool, SIZE_MAX);
+    free_empty_blocks(pool, SIZE_MAX);
     if (!pool->slab_count) {
         drop_tables(pool);
         return;

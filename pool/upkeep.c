@@ -9,7 +9,7 @@ enum {
 // first slot that this has not dealt with.
 static size_t stack_live_objects(gw_pool *pool, size_t slot)
 {
-    size_t end = (slot | (pool->slab_slots - 1)) + 1, stride = pool->stride;
+    size_t end = next_slab_start(pool, slot), stride = pool->stride;
     char *object = slot_object(pool, slot);
     for (uint8_t *phase = phase_of(pool, slot); slot < end; slot++, phase--, object += stride) {
         if (*phase == PHASE_NAMED || (uintptr_t)pool->head.top >= pool->head.ceiling)

@@ -370,6 +370,20 @@ TEST(a_delay_that_a_release_hook_sets_waits_for_the_next_update)
     gw_pool_destroy(pool);
 }
 
+TEST(a_clear_leaves_nothing_whichever_allocation_failed_before_it)
+{
+    for (size_t failing = 1; failing <= 4; failing++) {
+        test_heap heap = {0};
+        gw_pool *pool = gw_pool_create(&(gw_pool_desc){.object_size = 8, .allocator = test_allocator(&heap)}, NULL);
+        size_t empty = heap.live_bytes;
+        heap.fail_at = heap.allocations + failing;
+        assert_null(gw_pool_acquire(pool));
+        gw_pool_clear(pool);
+        assert_int_equal(heap.live_bytes, empty);
+        gw_pool_destroy(pool);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -389,6 +403,7 @@ int main(void)
         cmocka_unit_test(the_slabs_of_a_burst_are_freed_after_it_and_a_few_in_each_frame),
         cmocka_unit_test(each_of_many_delayed_releases_comes_in_the_first_update_that_covers_it),
         cmocka_unit_test(a_delay_that_a_release_hook_sets_waits_for_the_next_update),
+        cmocka_unit_test(a_clear_leaves_nothing_whichever_allocation_failed_before_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
