@@ -238,12 +238,12 @@ static void forget_high_slabs(gw_pool *pool)
 }
 
 // The newest go first, as a heap shrinks from its top: in the other order, the last would make malloc give all their
-// pages back to the system in one call.
+// pages back to the system in one call. A slab's own count is asked first, since each block's is on another page.
 static void free_empty_blocks(gw_pool *pool, size_t most)
 {
     size_t end = pool->blocks - GWI_MIN(most, pool->blocks);
     for (size_t i = pool->slab_count; pool->blocks > end && i-- > 0;)
-        if (pool->slabs[i].block && !pool->slabs[i].block->used)
+        if (!pool->slabs[i].used && pool->slabs[i].block && !pool->slabs[i].block->used)
             free_slab(pool, i);
     pool->has_empty_slab = pool->blocks && pool->blocks == end;
     forget_high_slabs(pool);
