@@ -128,11 +128,6 @@ bool gwi_slabs_give_notes(const gw_pool *pool, pool_slab *slab)
     return slab->notes != NULL;
 }
 
-static size_t next_slab_start(const gw_pool *pool, size_t slot)
-{
-    return (slot | (pool->slab_slots - 1)) + 1;
-}
-
 // The lowest slot goes first, which keeps the objects close and lets the high slabs empty.
 uint32_t gwi_slabs_take(gw_pool *pool)
 {
@@ -243,12 +238,12 @@ static void forget_high_slabs(gw_pool *pool)
 }
 
 // The newest go first, as a heap shrinks from its top: in the other order, the last would make malloc give all their
-// pages back to the system in one call.
+// pages back to the system in one call. A slab's own count is asked first, since each block's is on another page.
 static void free_empty_blocks(gw_pool *pool, size_t most)
 {
     size_t end = pool->blocks - GWI_MIN(most, pool->blocks);
     for (size_t i = pool->slab_count; pool->blocks > end && i-- > 0;)
-        if (pool->slabs[i].block && !pool->slabs[i].block->used)
+        if (!pool->slabs[i].used && pool->slabs[i].block && !pool->slabs[i].block->used)
             free_slab(pool, i);
     pool->has_empty_slab = pool->blocks && pool->blocks == end;
     forget_high_slabs(pool);
@@ -279,8 +274,7 @@ void gwi_slabs_free_some(gw_pool *pool)
 
 void gwi_slabs_trim(gw_pool *pool)
 {
-    if (pool->has_empty_slab)
-        free_empty_blocks(pool, SIZE_MAX);
+    free_empty_blocks(pool, SIZE_MAX);
     if (!pool->slab_count) {
         drop_tables(pool);
         return;
