@@ -84,7 +84,7 @@ GW_API gw_status gw_events_emit(gw_events *events, gw_event_id id, const void *s
                                 const char *type);
 /** Copies the payload's bytes for the next gw_events_dispatch. Any thread may call this. `type` must last until
  *  then. GW_ERROR_FULL at the limit. In C++ the payload must be trivially copyable. Once the queue has grown, only a
- *  payload of about 64 KiB or more allocates. */
+ *  payload of about 64 KiB or more allocates. Quiet frames shrink it to 1 MiB. */
 GW_API gw_status gw_events_post(gw_events *events, gw_event_id id, const void *source, const void *payload, size_t size,
                                 const char *type);
 /** Emits, in order, what was posted before this call. It stops after `budget_us` (or GW_FOREVER) and then returns

@@ -143,6 +143,13 @@ static void uncount_packet(gw_client *client, const gw_packet *packet)
     }
 }
 
+// The next packets and their bodies were last in the I/O thread's cache.
+GWI_INLINE void fetch_ahead(const gw_packet *packet)
+{
+    GWI_PREFETCH((const char *)packet + GWI_PREFETCH_BYTES / 2);
+    GWI_PREFETCH(packet->body + GWI_PREFETCH_BYTES);
+}
+
 // Returns how many packets the batch handler took. One that has no handler, or is a barrier, goes alone.
 GWI_APART static size_t offer_batch(gw_client *client, const gwi_event *event)
 {
@@ -151,6 +158,7 @@ GWI_APART static size_t offer_batch(gw_client *client, const gwi_event *event)
     size_t count = 0, counted = 0;
     for (most = has_time(client) ? most : GWI_MIN(most, 1); count < most; count++) {
         gwi_route *route;
+        fetch_ahead(&event->next[count]);
         const gwi_route *taker = route_packet(client, &event->next[counted++], &route);
         if (GWI_UNLIKELY(!taker->handler))
             break;
@@ -189,9 +197,7 @@ static void deliver_packets(gw_client *client, gwi_event *event)
     do {
         size_t taken = GWI_UNLIKELY(client->on_batch) ? offer_batch(client, event) : 0;
         const gw_packet *packet = event->next;
-        // Both were last in the I/O thread's cache.
-        GWI_PREFETCH((const char *)packet + GWI_PREFETCH_BYTES / 2);
-        GWI_PREFETCH(packet->body + GWI_PREFETCH_BYTES);
+        fetch_ahead(packet);
         event->next = packet + (taken ? taken : !client->halts);
         if (!taken && !client->halts)
             deliver(client, packet);

@@ -7,7 +7,7 @@
 enum {
     SMALL_FRAME = 8,
     SHORTEST_RUN = 4,
-    LONGEST_RUN = 400,
+    LONGEST_RUN = 1600,
     REWRITTEN_BYTES_PER_STEP = 256 << 10,
 };
 
@@ -120,6 +120,9 @@ static size_t decode_run(gwi_connection *connection, uint8_t *frames, size_t siz
         gwi_connection_end_without_memory(connection);
         return 0;
     }
+    // The game's core read this memory last. Whole lines come back from there far faster than the decoder's small
+    // writes.
+    memset(run->packets, 0, expected * sizeof(gw_packet));
     gw_scan scan = {run->packets, (gw_buffer_capacity(run) - sizeof *run) / sizeof(gw_packet)};
     gw_error error;
     gwi_scanner *own_scan = connection->attempt.report.scan;
