@@ -108,7 +108,7 @@ void add_net_jobs(std::vector<job> &jobs)
 {
     const char *name;
     for (size_t i = 0; (name = gw_layout_preset(i, nullptr)); i++)
-        if (std::string(name) != "leaf-ws") // which needs WebSocket
+        if (std::string(name) != "leaf-ws" && std::string(name) != "nakama") // which need WebSocket
             jobs.push_back({std::string("Mixed packets, ") + name, 20000,
                             [name](size_t count) { return session(name).echo(count, mixed); }});
     jobs.push_back(
