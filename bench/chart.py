@@ -10,7 +10,8 @@ LEFT, DECADE, BAR = 140, 125, 19
 def read_rows() -> list[dict[str, str]]:
     section = (DOCS / "performance.md").read_text().split("## Receiving")[1].split("\n## ")[0]
     lines = [[cell.strip() for cell in line.split("|")] for line in section.splitlines() if line.startswith("| ")]
-    return [dict(zip(lines[0], line)) for line in lines[1:]]
+    rows = [line for line in lines if len(line) == len(lines[-1])]
+    return [dict(zip(rows[0], line)) for line in rows[1:]]
 
 
 def draw(rows: list[dict[str, str]]) -> str:
