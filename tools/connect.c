@@ -296,7 +296,7 @@ static int converse(session *s, const char *url, double timeout)
 }
 
 static const char notes[] =
-    "A command can also be hex, after 0x. Only spaces and tabs separate words, and blank lines are\n"
+    "Only spaces and tabs separate words, and blank lines are\n"
     "skipped. A bare command has an empty body, and a bare name is an empty message. A number is always\n"
     "followed by a raw body, as is a name without --proto. Other options that take a command take its\n"
     "name too.\n\n"
@@ -336,7 +336,7 @@ int command_connect(int argc, char **argv)
         "gamewire connect",
         "URL",
         "Sends each input line, COMMAND BODY, and prints each packet in the same form.\n"
-        "Commands are decimal. Bodies are text with the escapes \\\\ \\n \\r \\t \\0 and \\xNN.\n"
+        "Commands are decimal, or hex after 0x. Bodies are text with the escapes \\\\ \\n \\r \\t \\0 and \\xNN.\n"
         "With --proto and the commands' names, a line can be WalkReq {\"who\": \"a\"}.\n"
         "Without --count it half-closes at the end of input, and succeeds when the server closes.",
         1,

@@ -305,7 +305,7 @@ typedef struct gw_reply {
      *  GW_ERROR_NOT_CONNECTED if the connection ended; GW_ERROR_FULL if every value of a narrow `request` field still
      *  waits for its reply; or GW_ERROR_TOO_LARGE if the body did not fit even when deflated. */
     gw_status status;
-    const gw_packet *packet; /**< NULL unless the status is GW_OK */
+    const gw_packet *packet; /**< NULL if no reply came */
     bool was_sent;   /**< On failure, false: the server never saw it and never will. true: the outcome is unknown. */
     uint64_t handle; /**< as gw_client_request gave it */
     uint64_t sent_ns, arrived_ns; /**< on gw_clock_ns, taken by the I/O side */

@@ -108,6 +108,13 @@ static bool looks_octal(const char *line, const char *number)
            (line[strspn(line, " \t")] == '#' || memchr(line, '=', (size_t)(number - line)));
 }
 
+// As a title such as "Commands 2024 list" does after its number.
+static bool goes_on(const char *rest)
+{
+    return rest[strspn(rest, SEPARATORS)] && !strchr(",;/}", rest[strspn(rest, " \t")]) && *rest != '\t';
+}
+
+// Whether the word before a number is part of an expression, as in "Buy = Base + 1".
 static bool is_operand(const char *line, gw_text word)
 {
     return memchr(line, '=', (size_t)(word.data - line)) || strspn(word.data, "+-*<>&") == word.size;
@@ -133,10 +140,8 @@ static const char *read_entry(char *line, names_entry *entry, const char **rest)
         while (entry->name.size && at[entry->name.size - 1] == ' ')
             entry->name.size--;
         at += entry->name.size;
-    } else if (entry->has_number && is_operand(line, entry->name)) {
-        entry->name.size = 0; // the number ends an expression, as in "Buy = Base + 1"
-    } else if (at[strspn(at, SEPARATORS)] && !strchr(",;/}", at[strspn(at, " \t")]) && *at != '\t') {
-        entry->name.size = 0; // a title such as "Commands 2024 list" goes on after its number
+    } else if (goes_on(at) || (entry->has_number && is_operand(line, entry->name))) {
+        entry->name.size = 0;
     }
     entry->number = entry->has_number ? (uint32_t)number : 0;
     *rest = at + strspn(at, SEPARATORS);
