@@ -163,7 +163,8 @@ static int check_output(const job *work)
     if (work->makes == SCHEMA && work->watch)
         return cli_fail(CLI_USAGE, "init writes a schema once, so it takes no --watch");
     if (work->makes == SCHEMA && output && exists(output))
-        return cli_fail(CLI_FAILURE, "%s exists already; remove it, or write to another file", output);
+        return cli_fail(CLI_FAILURE, "%s exists already; write to a file outside the sources, and move that over it",
+                        output);
     return CLI_SUCCESS;
 }
 

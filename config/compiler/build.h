@@ -21,6 +21,7 @@ typedef struct gwi_build {
     gw_compile_desc desc;
     struct gwi_allocation *allocations;
     bool out_of_memory; // whoever sees a failed allocation just returns, and the run ends after that stage
+    bool has_several_tables;
     size_t error_count;
     gw_error first_error;
 } gwi_build;

@@ -274,6 +274,11 @@ static gwi_state convert_empty(const converter *convert, bool is_item, uint64_t 
         ((spec->is_list && !is_item) || is_plain_text(spec) || gwi_are_flags(spec) ||
          (means_zero && can_be_zero(convert))))
         return GWI_FILLED;
+    if (spec->reference && !spec->zero_refers_to_nothing && !convert->column->is_key && !spec->required) {
+        gwi_error(convert->build, here(convert), "the cell is empty; %s",
+                  gwi_empty_reference_advice(convert->build, convert->column, is_item));
+        return GWI_FAULTY;
+    }
     bool may_continue =
         !convert->table->sheet->has_records && !convert->table->owner && !convert->table->settings.is_continued;
     gwi_error(convert->build, here(convert), "%s",

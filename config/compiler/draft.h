@@ -55,6 +55,7 @@ typedef struct gwi_draft_index {
     const char *name;
     bool unique;
     bool is_guess; // a key that the table does without if it repeats
+    bool is_named; // a key that an option or the schema gives
     size_t column_count;
     gwi_draft_column *columns[GW_MAX_INDEX_COLUMNS];
 
@@ -199,6 +200,8 @@ gwi_draft *gwi_find_table(const gwi_compiler *compiler, gw_text name);
 // Whether the table may be missing only because its file had an error.
 bool gwi_is_unread(const gwi_compiler *compiler, gw_text name);
 void gwi_resolve_references(gwi_compiler *compiler);
+// What to do about an empty cell, or an empty item of a list, in a column of references.
+const char *gwi_empty_reference_advice(gwi_build *build, const gwi_draft_column *column, bool is_item);
 void gwi_check_references(gwi_build *build, const gwi_draft *table);
 
 void gwi_infer_types(gwi_build *build, const gwi_draft *table);

@@ -197,6 +197,28 @@ static void check_gaps(gatherer from)
                      "this goes on with the record above; the blank rows or comments between them make no items");
 }
 
+// For a table in which no row goes on with a record: that may be because nobody chose its key.
+static void doubt_key(gwi_build *build, const gwi_draft *table)
+{
+    const gwi_draft_index *key = &table->indexes.items[GW_KEY_INDEX];
+    bool is_implied = table->style == GWI_LUBAN && !build->desc.continued; // by a title such as *name
+    if (!table->settings.is_continued || is_implied || table->row_count < 2 || key->is_named ||
+        key->columns[0]->spec.key)
+        return;
+    GWI_EACH (const gwi_draft_column, column, table->columns) {
+        uint32_t row = 0;
+        while (row < table->row_count && gwi_is_filled(table->sheet, &table->rows[row], column->source))
+            row++;
+        if (row == 0 || row == table->row_count || column->title->kind != GWI_TITLE_CELL || column->spec.is_list)
+            continue;
+        gwi_warn(build, gwi_cell_place_of(table, column, row),
+                 "no row goes on with a record, since the key %s is never empty; if this row should, give "
+                 "--key \"%s=%s\", and if not, --key \"%s=%s\"",
+                 GWI_QUOTE(key->name), table->name, column->name, table->name, key->name);
+        return;
+    }
+}
+
 static bool make_record(gatherer from, gwi_sheet_row *record)
 {
     gwi_sheet *sheet = from.table->sheet;
@@ -242,6 +264,8 @@ bool gwi_gather_records(gwi_build *build, gwi_draft *table)
         if (!make_record(from, &records[count++]))
             return false;
     }
+    if (count == table->row_count)
+        doubt_key(build, table);
     table->rows = records;
     table->row_count = count;
     return records != NULL;

@@ -80,7 +80,7 @@ static bool suggest_key(gwi_build *build, const gwi_draft *table, gwi_draft_inde
 
 void gwi_add_key(gwi_build *build, gwi_draft *table, gw_text columns, gwi_place place)
 {
-    gwi_draft_index key = {"", .unique = true};
+    gwi_draft_index key = {"", .unique = true, .is_named = columns.data != NULL};
     if (!(columns.data ? add_parts(build, table, &key, columns, place) : suggest_key(build, table, &key))) {
         table->is_faulty = true;
         return;

@@ -118,16 +118,30 @@ static bool has_key(const gwi_draft *table, gw_value value)
     return found.integer == value.integer && found.real == value.real;
 }
 
+const char *gwi_empty_reference_advice(gwi_build *build, const gwi_draft_column *column, bool is_item)
+{
+    if (is_item)
+        return column->spec.is_gathered ? "fill it, or give --empty null" : "fill it, or remove the item";
+    return gwi_join(build, "fill it, make the type ref(", column->spec.reference, ")?, or give --empty null");
+}
+
 static void check_reference(gwi_build *build, const gwi_draft *table, const gwi_draft_column *column, uint32_t row,
                             uint32_t node, uint64_t word)
 {
     gw_value value = gwi_value_of(column, word);
     char text[GW_VALUE_TEXT_BYTES];
-    if ((word || !column->spec.zero_refers_to_nothing) && !has_key(column->target, value))
-        gwi_error(build,
-                  node ? gwi_part_place_of(table, column, row, table->sheet->source->nodes.items[node].spot)
-                       : gwi_cell_place_of(table, column, row),
-                  "%s is not a key of table %s", GWI_QUOTE(gw_value_format(&value, text)), column->target->name);
+    if ((!word && column->spec.zero_refers_to_nothing) || has_key(column->target, value))
+        return;
+    gwi_node part = node ? table->sheet->source->nodes.items[node] : gwi_draft_node(table, column, row);
+    gwi_place place = gwi_part_place_of(table, column, row, part.spot);
+    gwi_quoted key = gwi_quote(gwi_text(gw_value_format(&value, text)));
+    if (gwi_is_blank(table->sheet, part.cell))
+        gwi_error(build, place, "the cell is empty and counts as %s, which is not a key of table %s; %s", key.text,
+                  column->target->name,
+                  column->spec.fallback ? "fill it, or change the default"
+                                        : gwi_empty_reference_advice(build, column, node != 0));
+    else
+        gwi_error(build, place, "%s is not a key of table %s", key.text, column->target->name);
 }
 
 void gwi_check_references(gwi_build *build, const gwi_draft *table)

@@ -33,6 +33,16 @@ static void name_cell(gwi_place place, char name[24])
         name[--letters] = (char)('A' + (rest - 1) % 26);
 }
 
+// Advice that mends one sheet must not break the others.
+static void add_header_key(message *out)
+{
+    const char *option = strstr(out->text, " --header");
+    if (option)
+        add(out,
+            "; an option applies to every sheet, so for this one alone, set \"%s\" in its table's entry in the schema",
+            gwi_starts_with(gwi_text(option), " --header-row") ? "header_row" : "header");
+}
+
 typedef enum severity {
     NOTE,
     WARNING,
@@ -61,6 +71,8 @@ static void report(gwi_build *build, gwi_place place, severity level, const char
     }
     add(&out, "%s%s", out.size ? ": " : "", is_error ? "" : level == NOTE ? "note: " : "warning: ");
     add_list(&out, format, arguments);
+    if (build->has_several_tables && level != NOTE)
+        add_header_key(&out);
     if (place.column_name)
         add(&out, " (column %s)", place.column_name);
     for (size_t i = 0; i < out.size; i++) // names come from the sources too, and must not drive a terminal

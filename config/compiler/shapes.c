@@ -171,12 +171,34 @@ static void choose_shape(const survey *seen)
         spec->is_list |= (seen->cells & LISTS) != 0;
 }
 
+// A struct would take an element's repeats for its members. One that repeats only elsewhere is a single value here.
+static void refuse_repeats(gwi_build *build, const gwi_draft *table, gwi_draft_column *column)
+{
+    const gwi_type_spec *spec = &column->spec;
+    if (spec->is_list || spec->type == GW_TYPE_MAP || spec->type == GW_TYPE_ANY || gwi_are_flags(spec))
+        return;
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        gwi_cell cell = gwi_draft_cell(table, column, row);
+        if (!cell.repeats)
+            continue;
+        const gwi_node *first = &table->sheet->source->nodes.items[cell.offset];
+        if (first->is_last)
+            table->sheet->cells.items[table->rows[row].first_cell + column->source] = first->cell;
+        else
+            column->is_faulty =
+                !gwi_error(build, gwi_part_place_of(table, column, row, first[1].spot),
+                           "%s repeats, so its type needs [] to make it a list", GWI_QUOTE(column->name));
+    }
+}
+
 void gwi_infer_shape(gwi_build *build, const gwi_draft *table, gwi_draft_column *column)
 {
     gwi_type_spec *spec = &column->spec;
     survey seen = {build, table, column, table->sheet->source};
     if (spec->type == GW_TYPE_ENUM)
         look_for_flags(build, table, column);
+    if (spec->declared && gwi_is_xml(table->sheet))
+        refuse_repeats(build, table, column);
     if (spec->declared && !gwi_is_nested(spec->type) && has_null_items(&seen))
         wrap_items(&seen);
     if (spec->declared || (seen.source->nodes.count == 0 && !spec->type && !table->sheet->has_loose_values))

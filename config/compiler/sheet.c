@@ -164,7 +164,7 @@ static bool store_fields(gwi_record *record, const field *fields, size_t count)
         if (!GWI_PUSH(source->build, &source->open_nodes, (gwi_node){fields[i].cell, {record->row.line}}))
             return false;
     gwi_cell cell = fields->cell;
-    return (count == 1 || gwi_close_nodes(source, start, GWI_CELL_LIST, &cell)) &&
+    return (count == 1 || gwi_close_repeats(source, start, &cell)) &&
            gwi_put_cell(record->sheet, &record->row, fields->column, cell);
 }
 

@@ -19,7 +19,8 @@ typedef enum gwi_cell_kind {
 
 typedef struct gwi_cell {
     uint32_t offset;
-    uint32_t size : 23, kind : 4;
+    uint32_t size : 22, kind : 4;
+    uint32_t repeats : 1;  // a list that nobody wrote as one: its items are the XML elements of one name
     uint32_t grouped : 1;  // a number that the spreadsheet shows with thousands marks
     uint32_t decimals : 4; // ...or with at least so many decimals
 } gwi_cell;
@@ -169,6 +170,7 @@ bool gwi_store_text(gwi_source *source, gwi_place place, gwi_cell_kind kind, gw_
 bool gwi_check_name_size(gwi_build *build, gwi_place place, gw_text name);
 bool gwi_name_node(gwi_source *source, gwi_place place, gw_text name, gwi_node *node);
 bool gwi_close_nodes(gwi_source *source, size_t start, gwi_cell_kind kind, gwi_cell *cell);
+bool gwi_close_repeats(gwi_source *source, size_t start, gwi_cell *cell);
 
 GWI_INLINE bool gwi_has_parts(gwi_cell cell)
 {

@@ -26,6 +26,7 @@ typedef struct listing {
     gwi_build *build;
     GWI_ARRAY(listed) files, pending;
     listed folder; // the one being listed
+    bool has_output_folder;
 } listing;
 
 static bool refuse_format(gwi_source *source, gwi_chars *bytes)
@@ -60,13 +61,31 @@ static const format *format_of(const char *path)
     return NULL;
 }
 
+static bool is_same_file(const char *path, const char *other)
+{
+    gwi_file_facts ours, theirs; // two paths may lead to one file
+    return other && (strcmp(path, other) == 0 ||
+                     (gwi_file_facts_of(path, &ours) == 0 && gwi_file_facts_of(other, &theirs) == 0 &&
+                      ours.identity == theirs.identity && ours.changed_ns == theirs.changed_ns));
+}
+
+static bool is_in_folder(gwi_build *build, const char *path, const char *folder)
+{
+    const char *start = gwi_keep(build, (gw_text){path, (size_t)(file_name(path) - path)});
+    return is_same_file(gwi_join(build, start, ".", ""), folder);
+}
+
+// Hidden files, the lock files of open workbooks, and Luban's definitions.
+static bool is_passed_over(const char *name)
+{
+    return gwi_is_one_of(*name, ".~") || gwi_starts_with(gwi_text(name), "__") ||
+           gwi_word_number(gwi_text(name), "readme.txt|license.txt|cmakelists.txt") >= 0;
+}
+
 static void note_entry(const char *name, void *user)
 {
     listing *list = user;
-    gw_text text = gwi_text(name);
-    // Hidden files, the lock files of open workbooks, and Luban's definitions.
-    if (gwi_is_one_of(*name, ".~") || gwi_starts_with(text, "__") ||
-        gwi_word_number(text, "readme.txt|license.txt|cmakelists.txt") >= 0)
+    if (is_passed_over(name))
         return;
     const char *folder = list->folder.source.path;
     listed entry = {{.path = gwi_join(list->build, folder, *file_name(folder) ? "/" : "", name)},
@@ -98,6 +117,8 @@ static bool list_files(listing *list)
         int failure = facts.is_folder ? gwi_list_folder(place.file, note_entry, list) : 0;
         if (failure)
             return gwi_error(build, place, "%s", gwi_os_error(failure).text);
+        if (facts.is_folder && build->desc.output)
+            list->has_output_folder |= is_in_folder(build, build->desc.output, place.file);
         if (!facts.is_folder && (next.depth == 0 || format_of(place.file)))
             (void)GWI_PUSH(build, &list->files, next);
     }
@@ -183,6 +204,7 @@ static bool add_tables(gwi_compiler *compiler, const gwi_source *source)
         has_luban_sheets |= gwi_is_luban_sheet(sheet);
     for (const gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next)
         count += is_table(sheet, has_luban_sheets) && !sheet->is_aside;
+    compiler->build->has_several_tables |= count > 1;
     for (gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next) {
         if (!is_table(sheet, has_luban_sheets)) {
             if (sheet->rows.count)
@@ -236,14 +258,6 @@ static void read_source(gwi_compiler *compiler, gw_table_source file, bool is_na
     gwi_drop(build, bytes.items);
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    gwi_file_facts ours, theirs; // two paths may lead to one file
-    return other && (strcmp(path, other) == 0 ||
-                     (gwi_file_facts_of(path, &ours) == 0 && gwi_file_facts_of(other, &theirs) == 0 &&
-                      ours.identity == theirs.identity && ours.changed_ns == theirs.changed_ns));
-}
-
 static bool is_schema(const gwi_build *build, const char *path)
 {
     return gwi_compare_names(file_name(path), "schema.json") == 0 || is_same_file(path, build->desc.schema.path);
@@ -255,8 +269,15 @@ static bool check_output(const listing *list)
     bool is_source = desc->schema.path && is_same_file(desc->schema.path, desc->output);
     GWI_EACH (const listed, file, list->files)
         is_source = is_source || is_same_file(file->source.path, desc->output);
-    return !is_source || gwi_error(list->build, (gwi_place){.file = desc->output},
-                                   "the output would replace this source; write it somewhere else");
+    gwi_place place = {.file = desc->output};
+    if (is_source)
+        return gwi_error(list->build, place, "the output would replace this source; write it somewhere else");
+    if (!list->has_output_folder || !format_of(desc->output) || is_passed_over(file_name(desc->output)) ||
+        (desc->on_schema && is_schema(list->build, desc->output)))
+        return true;
+    return gwi_error(list->build, place,
+                     "the next build would read the output as a table; write it outside the sources%s",
+                     desc->on_schema ? ", or name it schema.json" : "");
 }
 
 static bool read_schema(gwi_compiler *compiler, const listing *list)
@@ -290,6 +311,10 @@ bool gwi_read_sources(gwi_compiler *compiler)
     listing list = {.build = build};
     if (!list_files(&list) || !check_output(&list) || !read_schema(compiler, &list))
         return false;
+    size_t source_count = 0;
+    GWI_EACH (const listed, file, list.files)
+        source_count += !is_schema(build, file->source.path);
+    build->has_several_tables = source_count > 1;
     for (size_t i = 0; i < list.files.count && !build->out_of_memory; i++) {
         const listed *file = &list.files.items[i];
         gwi_progress(build, "reading", file->source.path, 0, 1);

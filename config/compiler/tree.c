@@ -50,3 +50,10 @@ bool gwi_close_nodes(gwi_source *source, size_t start, gwi_cell_kind kind, gwi_c
     source->cell_count += count;
     return true;
 }
+
+bool gwi_close_repeats(gwi_source *source, size_t start, gwi_cell *cell)
+{
+    bool closed = gwi_close_nodes(source, start, GWI_CELL_LIST, cell);
+    cell->repeats = true;
+    return closed;
+}

@@ -147,7 +147,7 @@ static bool close_object(reader *xml, size_t start, gwi_cell *cell)
             if (is_list && !GWI_PUSH(source->build, &source->open_nodes, item))
                 return false;
         } while (is_list && at < end && source->open_nodes.items[at].spot.number == member.spot.number);
-        if (is_list && !gwi_close_nodes(source, end, GWI_CELL_LIST, &member.cell))
+        if (is_list && !gwi_close_repeats(source, end, &member.cell))
             return false;
         member.spot.number = 0;
         source->open_nodes.items[kept++] = member;

@@ -91,6 +91,50 @@ class Descriptions(TableTest):
         self.assertIn("no record above", self.refusal(TOWERS.replace("Cannon", ""), "--continued"))
         self.assertEqual(self.rows("id,n\nint,int[]\n1,1|2\n,3\n", "--continued"), [{"id": 1, "n": [[1, 2], [3]]}])
 
+    def test_a_key_that_lets_no_row_continue_warns_until_the_user_names_one(self):
+        content = "level,name,hp\n1,Cannon,100\n2,,150\n"
+        self.assertRegex(self.refusal(content, "--continued", "--strict"),
+                         'cell B3: warning: .* --key "t=name", and if not, --key "t=level"')
+        self.assertEqual(self.rows(content, "--continued", "--strict", "--key", "t=name"),
+                         [{"level": [1, 2], "name": "Cannon", "hp": [100, 150]}])
+        self.assertEqual(len(self.rows(content, "--continued", "--strict", "--key", "t=level")), 2)
+        for name, sheet in [("towers", TOWERS), ("full", "id,n\n1,2\n3,4\n"), ("late", "id,n\n1,\n3,4\n5,\n"),
+                            ("lists", "id,n\nint,int[]\n1,2\n3,\n")]:
+            self.write(f"in/{name}.csv", sheet)
+        self.table("check", "in", "--continued", "-q")
+        self.assertEqual(self.messages, "")
+
+    def test_advice_about_one_header_of_several_names_the_key_in_the_schema(self):
+        content, advice = "int,int\nid,n\n1,2\n", 'set "header" in its table\'s entry in the schema'
+        self.write("in/schema.json", {})
+        self.write("in/t.csv", content)
+        self.table("check", "in", code=1)
+        self.assertNotIn(advice, self.messages)
+        self.write("in/u.csv", "id\n1\n")
+        self.table("check", "in", code=1)
+        self.assertIn(advice, self.messages)
+        self.write("in/schema.json", {"tables": {"t": {"header": "types names"}}})
+        self.table("build", "in", "-o", "out.gwt", "--strict")
+        self.assertEqual((self.dump(), self.dump("u")), ([{"id": 1, "n": 2}], [{"id": 1}]))
+        book = workbook({"a": [["int", "int"], ["id", "n"], [1, 2]], "b": [["id"], [1]]})
+        self.assertIn(advice, self.refusal(book, name="t.xlsx"))
+
+    def test_the_advice_about_an_empty_reference_works(self):
+        for key, value in [("int", 1), ("string", "1")]:
+            content = f"id,k\n{key},ref(t)\n1,\n"
+            for options in [(), ("--empty", "zero")]:
+                self.assertRegex(self.refusal(content, *options),
+                                 r"B3: the cell is empty.*; fill it, make the type ref\(t\)\?, or give --empty null")
+                self.assertNotIn("--empty zero", self.messages)
+                self.assertEqual(self.rows(content.replace("(t)", "(t)?"), *options), [{"id": value, "k": None}])
+            self.assertEqual(self.rows(content, "--empty", "null"), [{"id": value, "k": None}])
+        self.assertEqual(self.rows("id,k\nint,ref(t)\n0,\n", "--empty", "zero"), [{"id": 0, "k": 0}])
+        self.assertIn('B3: "0" is not a key', self.refusal("id,k\nint,ref(t)\n1,0\n", "--empty", "zero"))
+        content = "id,k,k\nint,ref(t),ref(t)\n1,,1\n"
+        for options in [(), ("--empty", "zero")]:
+            self.assertRegex(self.refusal(content, *options), "B3: the cell is empty.*; fill it, or give --empty null")
+        self.assertEqual(self.rows(content, "--empty", "null"), [{"id": 1, "k": [None, 1]}])
+
     def test_the_lists_of_a_record_line_up(self):
         content = "id,a,b\nint,int,int\n1,1,2\n,,4\n,5,6\n"
         self.assertIn("cell B4: the cell is empty", self.refusal(content, "--continued"))
@@ -178,7 +222,17 @@ class Init(TableTest):
         self.assertEqual(schema, {"enums": {"E": ["a"]}, "tables": {"T": {
             "header": "names", "key": "id", "columns": {"N": "int#range=[1,9]", "id": "int"}}}})
         self.table("init", "t.csv", "-o", "s.json", code=1)
-        self.assertIn("exists already", self.messages)
+        self.assertRegex(self.messages, "exists already.* outside the sources")
+
+    def test_it_writes_nothing_that_a_build_would_take_for_a_table(self):
+        self.write("x/deep/t.csv", "id\n1\n")
+        for source, output in [("x", "x/new.json"), ("x/", "./x/deep/new.JSON"), (".", "new.json")]:
+            self.table("init", source, "-o", output, code=1)
+            self.assertIn("outside the sources, or name it schema.json", self.messages)
+            self.assertFalse((self.folder / output).exists())
+        for output in ["x.json", "x/.new.json", "x/schema.new", "x/schema.json"]:
+            self.table("init", "x", "-o", output)
+        self.assertEqual(json.loads(self.table("export", "x")), {"t": [{"id": 1}]})
 
 
 unittest.main()

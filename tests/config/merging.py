@@ -45,6 +45,30 @@ class Merging(TableTest):
             {"name": "Wolf", "attacks": {"attack": [{"max": 9, "range": None}, {"max": 2, "range": 7}]},
              "loot": {"item": {"id": 5}}}])
 
+    def test_an_element_that_repeats_needs_a_list(self):
+        def monster(loot, kind, code=0):
+            schema = {"tables": {"t": {"merge": "*.xml", "columns": {"loot": kind}}}}
+            return self.merged({"rat.xml": f'<m name="Rat">{loot}</m>', "schema.json": schema}, code=code)
+
+        texts, pair = "<loot><item>5</item>\n<item>6</item></loot>", "{id: int, n: int}"
+        objects = '<loot><item id="1" n="2"/>\n<item id="3" n="4"/></loot>'
+        for loot, kind in [(texts, pair), (objects, pair), (texts, "int"), (texts, "choice{A: {n: int}}")]:
+            self.assertEqual(monster(loot, "{item: %s}?" % kind, code=1).splitlines()[:-1], [
+                'data/rat.xml, line 2: "item" repeats, so its type needs [] to make it a list (column loot.item)'])
+        self.assertIn('"loot" repeats', monster("<loot>5</loot><loot>6</loot>", pair, code=1))
+        self.assertEqual(monster(objects, "{item: %s[]}?" % pair)[0]["loot"],
+                         {"item": [{"id": 1, "n": 2}, {"id": 3, "n": 4}]})
+        for loot in ["<loot><item>5,6</item></loot>", '<loot>{"item": [5, 6]}</loot>']:
+            self.assertEqual(monster(loot, "{item: %s}?" % pair)[0]["loot"], {"item": {"id": 5, "n": 6}})
+        self.assertEqual(self.rows([{"id": 1, "loot": [5, 6]}], "--schema", self.write("s.json", {
+            "tables": {"t": {"columns": {"loot": pair}}}}), name="t.json")[0]["loot"], {"id": 5, "n": 6})
+
+    def test_only_the_row_in_which_an_element_repeats_is_refused(self):
+        schema = self.write("s.json", {"tables": {"t": {"columns": {"loot": "{item: {id: int}}"}}}})
+        content = '<t><m id="1"><loot><item id="1"/></loot></m>\n<m id="2"><loot><item id="2"/><item id="3"/></loot>'
+        self.assertRegex(self.refusal(content + "</m></t>", "--schema", schema, "--row", "m", name="t.xml"),
+                         '^t.xml, line 2: "item" repeats.*\n.* 1 error')
+
     def test_a_json_file_may_be_one_row(self):
         files = {"a.json": {"id": 1, "d": [{"x": 2}]}, "b.json": [{"id": 3, "d": [{"x": 4}]}]}
         self.assertEqual(self.merged(files, "--merge", "t=*"),
@@ -75,6 +99,11 @@ class Export(TableTest):
         self.table("build", "data", "--server", "-o", "out.gwt")
         self.table("export", "out.gwt", "-o", "./out.gwt", code=2)
         self.assertEqual(json.loads(self.table("export", "out.gwt")), whole)
+
+    def test_it_adds_no_source(self):
+        self.write("data/b.json", [{"id": 1}])
+        self.table("export", "data", "-o", "data/server.json", code=1)
+        self.assertIn("outside the sources", self.messages)
 
     def test_it_replaces_no_source(self):
         self.write("data/b.json", [{"id": 1}])
