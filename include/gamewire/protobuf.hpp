@@ -241,7 +241,7 @@ template <class Message, bool in_envelope = false>
 constexpr gw_message_type message_type(const char *name, uint32_t command)
 {
     using codec = detail::codec<Message, in_envelope>;
-    return {name, command, codec::parse, codec::write, nullptr, nullptr, nullptr};
+    return {name, command, codec::parse, codec::write, nullptr, nullptr, nullptr, {}};
 }
 
 /** Owns a gw_client and the lambdas that it was given, and converts to the pointer for every other call. */

@@ -117,7 +117,8 @@ static inline void gw_protobuf_c_write(const gw_message_type *type, const void *
     }                                                                                                                  \
     static const gw_protobuf_c_body gwi_body_##type = {__VA_ARGS__};                                                   \
     static const gw_message_type type = {                                                                              \
-        name, command, gw_protobuf_c_parse, gw_protobuf_c_write, &gwi_body_##type, gwi_call_##type, gwi_reply_##type};
+        name, command, gw_protobuf_c_parse, gw_protobuf_c_write, &gwi_body_##type, gwi_call_##type, gwi_reply_##type,  \
+        {0}};
 
 /** As gw_client_on_message. */
 #define GW_PROTOBUF_C_ON(function, type, Message)                                                          \

@@ -18,8 +18,8 @@ CLIENT_TEST(a_warm_client_does_not_allocate_for_packets)
     size_t warm = f->heap.allocations;
     for (int tick = 0; tick < 500; tick++)
         exchange(f, 20, 50);
-    // With a thread, a rare overlap can need one more buffer than any before it.
-    assert_in_range(f->heap.allocations - warm, 0, f->threadless ? 0 : 4);
+    // With a thread, one tick's packets may for once each travel alone, with a buffer each way.
+    assert_in_range(f->heap.allocations - warm, 0, f->threadless ? 0 : 2 * 20);
 }
 
 CLIENT_TEST(a_bursts_memory_is_given_back)
