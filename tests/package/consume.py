@@ -61,7 +61,7 @@ class Package(unittest.TestCase):
 
     def test_shared_libraries_are_versioned_and_need_no_other_flags(self):
         library = next((self.scratch / "shared").glob("lib*/**/libgamewire-net.so"))
-        self.assertRegex(run("readelf", "-d", library), r"soname: \[libgamewire-net\.so\.\d+\]")
+        self.assertRegex(run("readelf", "-d", library), r"soname: \[libgamewire-net\.so\.[\d.]+\]")
         flags = run("pkg-config", "--cflags", "--libs", "gamewire",
                     env={**os.environ, "PKG_CONFIG_PATH": library.parent / "pkgconfig"})
         run("cc", self.game / "game_loop.c", *flags.split(), f"-Wl,-rpath,{library.parent}", "-o", self.scratch / "so")
