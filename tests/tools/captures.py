@@ -204,10 +204,12 @@ class Captures(unittest.TestCase):
         self.assertLess(peak_bytes(self.file) - idle, 2 * self.file.stat().st_size)
 
     def test_a_summary_is_in_the_order_of_its_commands(self):
-        with serving() as url:
-            run("connect", url, "--record", self.file, text=b"".join(b"%d ab\n" % (n * 7 % 100) for n in range(200)))
-        rows = [row.split() for row in run("replay", self.file, "--summary").stdout.decode().splitlines()[1:]]
-        self.assertEqual(rows, [[str(command), "2", "4", "2", "4", "2"] for command in range(100)])
+        for count in (100, 3000):
+            lines = b"".join(b"%d ab\n" % (n * 7 % count) for n in range(2 * count))
+            with serving() as url:
+                run("connect", url, "--record", self.file, text=lines)
+            rows = [row.split() for row in run("replay", self.file, "--summary").stdout.decode().splitlines()[1:]]
+            self.assertEqual(rows, [[str(command), "2", "4", "2", "4", "2"] for command in range(count)])
 
     def test_filters_summaries_and_blanks(self):
         self.record("leaf", "127.0.0.1:0", "--blank", "1")

@@ -120,21 +120,23 @@ static void print_names(const catalog *all, uint32_t command, const size_t packe
     putchar('\n');
 }
 
-// It sorts the map's items in place, so the map is then good only for clearing.
-static void print_summary(const catalog *all, gwi_map *tallies)
+static void print_summary(const catalog *all, const gwi_map *tallies)
 {
-    if (tallies->count)
-        qsort(tallies->items, tallies->capacity, sizeof(tally), compare_tallies);
+    tally *sorted = calloc(tallies->count + 1, sizeof *sorted), *end = sorted;
+    if (!sorted)
+        exit(cli_fail(CLI_FAILURE, "out of memory"));
+    const tally *sum;
+    GWI_MAP_EACH (sum, tallies)
+        *end++ = *sum;
+    qsort(sorted, tallies->count, sizeof *sorted, compare_tallies);
     printf("%10s %10s %12s %10s %12s %10s%s\n", "command", "sent", "bytes", "received", "bytes", "largest",
            all ? "  name" : "");
-    for (size_t i = 0; i < tallies->capacity; i++) {
-        const tally *sum = (const tally *)gwi_map_at(tallies, i);
-        if (!sum->command.used)
-            continue;
+    for (sum = sorted; sum < end; sum++) {
         printf("%10" PRIu64 " %10zu %12zu %10zu %12zu %10zu", sum->command.key, sum->packets[0], sum->bytes[0],
                sum->packets[1], sum->bytes[1], sum->largest);
         print_names(all, (uint32_t)sum->command.key, sum->packets);
     }
+    free(sorted);
 }
 
 static gw_status save(const gwi_capture *capture, const char *path, gw_error *error)

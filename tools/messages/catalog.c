@@ -66,9 +66,9 @@ static bucket index_find(const gwi_map *index, uint64_t key)
 
 static void index_release(gwi_map *index)
 {
-    for (size_t i = 0; i < index->capacity; i++)
-        if (gwi_map_at(index, i)->used)
-            free(((bucket *)gwi_map_at(index, i))->places);
+    const bucket *each;
+    GWI_MAP_EACH (each, index)
+        free(each->places);
     gwi_map_clear(index);
 }
 
