@@ -1,4 +1,5 @@
 // What a config says about itself: tables, columns, indexes and labels.
+#include "base/error.h"
 #include "config/reader.h"
 
 uint64_t gw_config_schema_hash(const gw_config *config)
@@ -66,14 +67,6 @@ int gw_table_index(const gw_table *table, const char *name)
     return -1;
 }
 
-// The caller's header may be older or newer than the library.
-static gw_status fill_info(void *theirs, size_t their_size, const void *ours, size_t our_size)
-{
-    memset(theirs, 0, their_size);
-    memcpy(theirs, ours, GWI_MIN(their_size, our_size));
-    return GW_OK;
-}
-
 gw_status gw_table_column_info_sized(size_t info_size, const gw_table *table, int column, gw_column_info *info)
 {
     if (column < 0 || column >= gw_table_column_count(table))
@@ -90,7 +83,8 @@ gw_status gw_table_column_info_sized(size_t info_size, const gw_table *table, in
         .offset = file->offset,
         .null_bit = file->null_bit,
     };
-    return fill_info(info, info_size, &ours, sizeof ours);
+    gwi_desc_copy(info, info_size, &ours, sizeof ours, NULL);
+    return GW_OK;
 }
 
 gw_status gw_table_index_info_sized(size_t info_size, const gw_table *table, int index, gw_index_info *info)
@@ -101,7 +95,8 @@ gw_status gw_table_index_info_sized(size_t info_size, const gw_table *table, int
     gw_index_info ours = {table->config->names + file->name, file->unique, file->column_count, {0}};
     for (int i = 0; i < ours.column_count; i++)
         ours.columns[i] = file->columns[i];
-    return fill_info(info, info_size, &ours, sizeof ours);
+    gwi_desc_copy(info, info_size, &ours, sizeof ours, NULL);
+    return GW_OK;
 }
 
 gw_status gw_table_label(const gw_table *table, int column, uint32_t position, gw_value *label)
