@@ -160,7 +160,8 @@ class LoadTests(unittest.TestCase):
     def test_locust_hears_of_packets_that_were_never_sent(self):
         flood = self.folder / "flood.py"
         flood.write_text(FLOOD)
-        with serving("--fault", "stall") as url:
+        self.answers.write_text("on connect stall")  # --fault would read the whole first packet
+        with serving("--script", self.answers) as url:
             self.assertEqual(self.leading(url, "-f", flood, "--users", "1", "--run-time", "2").wait(60), 1)
         self.assertEqual([(row["Method"], row["Name"]) for row in self.table("failures")], [("connection", "close")])
 
