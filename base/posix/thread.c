@@ -5,6 +5,10 @@
 #include <signal.h>
 #include <time.h>
 
+enum {
+    LOCK_TRIES = 200
+};
+
 static void *thread_main(void *argument)
 {
     gwi_thread *thread = argument;
@@ -55,8 +59,12 @@ void gwi_mutex_destroy(gwi_mutex *mutex)
     pthread_mutex_destroy(mutex);
 }
 
+// Our locks are held for less time than going to sleep takes, and the wake-up would cost the holder a system call.
 void gwi_lock(gwi_mutex *mutex)
 {
+    for (int tries = 0; tries < LOCK_TRIES; tries++)
+        if (pthread_mutex_trylock(mutex) == 0)
+            return;
     pthread_mutex_lock(mutex);
 }
 
