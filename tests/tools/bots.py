@@ -13,7 +13,7 @@ import tempfile
 import threading
 import unittest
 
-from network import GAMEWIRE, NOISE, SMALL, run, script, serving
+from network import NOISE, SMALL, VIRTUAL, run, run_bots, script, serving
 
 
 @contextlib.contextmanager
@@ -39,11 +39,10 @@ def listening(bots):
 
 
 class Bots(unittest.TestCase):
-    def bots(self, url, *words, plan=None, clients=2, duration=0.3, code=0, virtual=False):
+    def bots(self, url, *words, plan=None, clients=2, duration=0.3, code=0):
         with script(plan or b"") as path:
-            words = [url, "--clients", str(clients), "--duration", str(duration), "--json", *words,
-                     *(["--scenario", path] if plan else [])]
-            result = self.run_virtually(*words) if virtual else run("bots", *words)
+            result = run_bots(url, "--clients", str(clients), "--duration", str(duration), "--json", *words,
+                              *(["--scenario", path] if plan else []))
         self.assertEqual(result.returncode, code, result.stderr)
         return json.loads(result.stdout)
 
@@ -57,8 +56,8 @@ class Bots(unittest.TestCase):
         return sorted(heard)
 
     def virtual(self, *words):
-        """A command line for bots on the clock of virtual_clock.c. A reply needs a long --timeout there."""
-        return [os.environ.get("GAMEWIRE_VIRTUAL") or self.skipTest("the virtual clock needs Linux"), "bots", *words]
+        """A command line for bots on the clock of virtual_clock.c."""
+        return [VIRTUAL or self.skipTest("the virtual clock needs Linux"), "bots", *words]
 
     def run_virtually(self, *words, **environment):
         return subprocess.run(self.virtual(*words), env={**os.environ, **environment}, capture_output=True, timeout=120)
@@ -98,13 +97,12 @@ class Bots(unittest.TestCase):
         self.assertNotEqual(first, other)
 
     def test_a_loop_repeats_the_lines_below_it(self):
-        heard, = self.heard(b"send 1\nloop\nsend 2\nwait 50ms\nsend 3", duration=3, virtual=True)
+        heard, = self.heard(b"send 1\nloop\nsend 2\nwait 50ms\nsend 3", duration=3)
         self.assertEqual([command for command, _ in heard[:6]], [1, 2, 3, 2, 3, 2])
 
     def test_a_call_and_an_await_hold_the_bot_back(self):
         answers = b"on connect send 1 hello\non 100 reply 101 key\non 100 send 2 go\non 7 echo"
-        report = self.against(answers, plan=b"await 1\ncall 100->101\nawait 2\ncall 7 ${reply}", duration=3,
-                              virtual=True)
+        report = self.against(answers, plan=b"await 1\ncall 100->101\nawait 2\ncall 7 ${reply}", duration=3)
         self.assertEqual({row["command"]: (row["sent"], row["received"]) for row in report["commands"]},
                          {1: (0, 2), 2: (0, 2), 7: (2, 2), 100: (2, 0), 101: (0, 2)})
         self.assertEqual(report["bytes_sent"], 2 * (14 + 14 + len("go")))
@@ -118,20 +116,28 @@ class Bots(unittest.TestCase):
             self.assertEqual((report["sent"], report["latency_ms"]["count"], report["errors"]), (9, 6, 0))
             plan = run("bots", "--capture", capture, "--print-scenario").stdout
         self.assertRegex(plan, rb"^# Run this with the layout: (leaf|length)")
-        self.assertEqual(self.heard(plan.replace(b"request", b"send"), duration=3, virtual=True),
+        self.assertEqual(self.heard(plan.replace(b"request", b"send"), duration=3),
                          [[(1, b" ${bot}  a\0 "), (2, b"->"), (1, b"")]])
 
     def test_bots_can_have_a_bad_network(self):
         with serving() as url:
-            report = self.bots(url, "--delay", "100", "--timeout", "600", duration=3, virtual=True)
+            report = self.bots(url, "--delay", "100", "--timeout", "600", duration=3)
         self.assertGreaterEqual(report["latency_ms"]["p50"], 200)
 
     def test_a_stalled_server_cannot_hide(self):
-        with serving("--fault", "stall 1000") as url:
-            report = self.bots(url, "--max-p99", "0.5", plan=b"every 10ms request 1", clients=1, duration=1, code=1)
+        def echo_once_a_second_of_requests_has_come():
+            with listener.accept()[0] as connection:
+                connection.sendall(connection.recv(101 * 4, socket.MSG_WAITALL))
+                while frames := connection.recv(4096):
+                    connection.sendall(frames)
+
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            threading.Thread(target=echo_once_a_second_of_requests_has_come, daemon=True).start()
+            report = self.bots(f"127.0.0.1:{listener.getsockname()[1]}", "--layout", "leaf", "--max-p99", "0.5",
+                               "--timeout", "200", plan=b"every 10ms request 1", clients=1, duration=1.2, code=1)
         self.assertEqual((report["errors"], report["received"]), (0, report["sent"]))
-        self.assertGreater(report["sent"], 50)
-        self.assertGreater(report["latency_ms"]["p50"], 450)
+        self.assertGreater(report["sent"], 100)
+        self.assertGreater(report["latency_ms"]["p50"], 350)
         self.assertGreater(report["latency_ms"]["worst"], 990)
 
     def test_errors_are_counted_by_cause(self):
@@ -144,8 +150,7 @@ class Bots(unittest.TestCase):
             (b"on 2 echo", b"call 1 " + b"x" * 1000, "command 1: cannot be sent"),
         ]:
             with self.subTest(cause):
-                report = self.against(answers, "--timeout", "3", "--max-body", "999", plan=plan, duration=600, code=1,
-                                      virtual=True)
+                report = self.against(answers, "--timeout", "3", "--max-body", "999", plan=plan, duration=600, code=1)
                 self.assertEqual([(row["cause"], row["count"]) for row in report["causes"]], [(cause, 2)])
                 self.assertEqual((report["errors"], report["received"]), (2, 0))
 
@@ -162,10 +167,10 @@ class Bots(unittest.TestCase):
             url = f"127.0.0.1:{unused.getsockname()[1]}"
             report = self.bots(url, duration=600, code=1)
             self.assertEqual((report["connected"], report["errors"], report["latency_ms"]), (0, 2, None))
-            self.assertGreater(self.bots(url, "--reconnect", code=1, duration=3, virtual=True)["errors"], 2)
+            self.assertGreater(self.bots(url, "--reconnect", code=1, duration=3)["errors"], 2)
 
     def test_a_bot_that_reconnects_starts_again(self):
-        report = self.against(b"on 1 close", "--reconnect", plan=b"send 1", clients=1, code=1, duration=3, virtual=True)
+        report = self.against(b"on 1 close", "--reconnect", plan=b"send 1", clients=1, code=1, duration=3)
         self.assertEqual(report["connected"], 1)
         self.assertGreater(report["sent"], 1)
 
@@ -187,11 +192,11 @@ class Bots(unittest.TestCase):
 
     def test_the_end_of_the_run_is_no_error_for_a_bot_that_only_listens(self):
         report = self.against(b"on 1 broadcast", "--timeout", "6", plan=b"every 50ms send 1\nloop\nawait 1",
-                              duration=3, virtual=True)
+                              duration=3)
         self.assertGreater(report["latency_ms"]["count"], 10)
         for answers, plan in [(b"on 1 broadcast", b"every 50ms send 1\nloop\nawait 2"),
                               (b"on connect send 2", b"every 1s send 3\nloop\nsend 1\nawait 2")]:
-            self.against(answers, "--timeout", "3", plan=plan, duration=1, code=1, virtual=True)
+            self.against(answers, "--timeout", "3", plan=plan, duration=1, code=1)
 
     def test_a_long_duration_or_timeout_hides_no_progress(self):
         with serving() as url:
@@ -204,9 +209,9 @@ class Bots(unittest.TestCase):
 
     def test_a_scenario_that_the_end_cuts_short_is_reported(self):
         with serving() as url, script(b"wait 1min\ncall 1") as path:
-            self.assertIn(b"before 10 of the bots", run("bots", url, "--scenario", path, "--duration", "0.3").stderr)
+            self.assertIn(b"before 10 of the bots", run_bots(url, "--scenario", path, "--duration", "0.3").stderr)
             self.assertEqual(self.bots(url, plan=b"wait 1min\ncall 1")["cut_short"], 2)
-            self.assertEqual(self.bots(url, plan=b"call 1\nwait 1min", duration=3, virtual=True)["cut_short"], 0)
+            self.assertEqual(self.bots(url, plan=b"call 1\nwait 1min", duration=3)["cut_short"], 0)
 
     def test_bots_that_connect_slowly_still_send_all_of_a_capture(self):
         with script(b"") as capture, serving("--listen", "ws://127.0.0.1:0") as url:
@@ -217,15 +222,15 @@ class Bots(unittest.TestCase):
     def test_commands_past_the_limit_of_the_table_are_judged_too(self):
         plan = b"".join(b"send %d\n" % command for command in range(1, 4097)) + b"call 5000"
         report = self.against(b"on 5000 echo", "--delay", "50", "--max-p99", "0.01", "--timeout", "600", plan=plan,
-                              code=1, duration=3, virtual=True)
+                              code=1, duration=3)
         self.assertEqual((report["errors"], report["latency_ms"]["count"]), (0, 2))
 
     def test_an_await_takes_a_packet_that_came_just_before_it(self):
         answers = b"on 1 send 2 go\non 1 reply 3\non 7 echo"
         for plan in [b"send 1\nwait 2s", b"call 1->3"]:
-            report = self.against(answers, plan=plan + b"\nawait 2\ncall 7 ${reply}", duration=5, virtual=True)
+            report = self.against(answers, plan=plan + b"\nawait 2\ncall 7 ${reply}", duration=5)
             self.assertEqual(report["bytes_sent"], 2 * (14 + 14 + len("go")))
-        self.against(answers, "--timeout", "3", plan=b"call 1->3\nawait 2\nawait 2", code=1, duration=3, virtual=True)
+        self.against(answers, "--timeout", "3", plan=b"call 1->3\nawait 2\nawait 2", code=1, duration=3)
 
     def test_a_second_interrupt_gives_up_on_a_stalled_server_and_reports(self):
         with serving("--fault", "stall") as url, subprocess.Popen(
@@ -262,8 +267,8 @@ class Bots(unittest.TestCase):
 
     def test_a_low_limit_on_files_is_raised_or_explained(self):
         def limited(soft, hard):
-            return subprocess.run([GAMEWIRE, "bots", url, "--clients", "100", "--duration", "0.3"], capture_output=True,
-                                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard)))
+            return run_bots(url, "--clients", "100", "--duration", "0.3",
+                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard)))
         with serving() as url:
             self.assertEqual(limited(64, 256).returncode, 0)
             refused = limited(64, 64)

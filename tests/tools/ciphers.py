@@ -12,6 +12,8 @@ from cryptography.hazmat.primitives import padding
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from network import run_bots, serving
+
 try:
     from cryptography.hazmat.decrepit.ciphers.modes import CFB8
 except ImportError:
@@ -93,8 +95,8 @@ class Ciphers(unittest.TestCase):
 
     def test_bots_take_a_key(self):
         options = ["--layout", "u32be{command:12,length:20} body cipher=aes-gcm(body)", *SECRETS]
-        with echo_server(*options) as port:
-            result = run("bots", f"127.0.0.1:{port}", "--clients", "3", "--duration", "0.3", *options)
+        with serving(*options) as url:
+            result = run_bots(url, "--clients", "3", "--duration", "0.3", *options, text=True)
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertNotIn(KEY.hex(), result.stdout + result.stderr)
 

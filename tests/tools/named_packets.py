@@ -7,7 +7,7 @@ import re
 import tempfile
 import unittest
 
-from network import run, script, serving
+from network import run, run_bots, script, serving
 
 HAS_PROTOBUF = os.environ["GAMEWIRE_HAS_PROTOBUF"] == "1"
 PROTO = """syntax = "proto3";
@@ -56,8 +56,8 @@ class Case(unittest.TestCase):
             self.assertEqual(result.stdout.decode(), output)
 
     def bots(self, url, words, plan):
-        return run("bots", url, *words, "--clients", "2", "--duration", "0.3", "--quiet",
-                   *(["--scenario", self.file("plan.txt", plan)] if plan else []))
+        return run_bots(url, *words, "--clients", "2", "--duration", "0.3", "--quiet",
+                        *(["--scenario", self.file("plan.txt", plan)] if plan else []))
 
 
 class Names(Case):

@@ -7,8 +7,10 @@ import subprocess
 import tempfile
 import threading
 import unittest
+import unittest.mock
 
 GAMEWIRE = os.environ["GAMEWIRE"]
+VIRTUAL = os.environ.get("GAMEWIRE_VIRTUAL")  # the command on the clock of virtual_clock.c, where there is one
 SMALL = "length:u8 command:u8 compressed:u8 body"
 NOISE = random.Random(1).randbytes(400).hex().encode()  # too large for it, even when deflated
 
@@ -17,11 +19,17 @@ def run(*words, text=b""):
     return subprocess.run([GAMEWIRE, *words], input=text, capture_output=True, timeout=120)
 
 
+def run_bots(*words, **options):
+    """A short --duration may pass on the real clock before a slow machine has done anything."""
+    return subprocess.run([VIRTUAL or GAMEWIRE, "bots", *words], capture_output=True, timeout=120, **options)
+
+
 @contextlib.contextmanager
 def serving(*words):
     with subprocess.Popen([GAMEWIRE, "serve", *words], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
-            yield server.stdout.readline().decode().removeprefix("listening on ").strip()
+            with unittest.mock.patch.dict(os.environ, SERVER_PID=str(server.pid)):  # for virtual_clock.c
+                yield server.stdout.readline().decode().removeprefix("listening on ").strip()
         finally:
             server.terminate()
     assert server.returncode == 0
@@ -166,7 +174,7 @@ class Commands(unittest.TestCase):
             self.check(run("connect", url, "--heartbeat", "23 p", "--interval", "0.01", "--silence", "30",
                            "--count", "2"), 0, b"23 p\n23 p\n")
             self.check(run("connect", url, "--requests", "30", text=b"1 a\n"), 0, b"1 a\n")
-        with serving("--fault", "stall 300") as url:
+        with script(b"on 2 echo") as path, serving("--script", path) as url:
             self.check(run("connect", url, "--requests", "0.05", text=b"1 a\n"), 1, None, "request 1 got no reply")
 
     def test_reconnecting_moves_on_to_a_fallback(self):
