@@ -28,7 +28,7 @@ class Unreliable extends Server {
     wasDown = new Set();
 
     async handleMatchMakeRequest(request, response) {
-        await sleep(200);
+        await sleep(1200); // several frames, even for a client that the system holds up for a second
         if (!request.url.includes("/reconnect/") || this.wasDown.has(request.url)) {
             return super.handleMatchMakeRequest(request, response);
         }

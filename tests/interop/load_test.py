@@ -1,6 +1,5 @@
 """Load tests: the bots over each URL scheme, their report in a real browser, and Locust with workers."""
 import contextlib
-import csv
 import http.client
 import json
 import os
@@ -16,7 +15,7 @@ from servers import GAMEWIRE, HERE
 PYTHON = os.environ.get("LOCUST_PYTHON", "/usr/bin/python3")
 ANSWERS = "on connect send 1 hello\non 100 reply 101 o\\0k\non 5 stall 0\non any echo\n"
 FLOOD = """
-import gamewire_locust, locust
+import gamewire_locust, locust, until
 
 class Player(gamewire_locust.GamewireUser):
     wait_time = locust.constant(60)
@@ -28,7 +27,7 @@ class Player(gamewire_locust.GamewireUser):
 """
 SMALL = "length:u8 command:u8 compressed:u8 body"
 NOISE = f"""
-import gamewire_locust, locust, random
+import gamewire_locust, locust, until, random
 
 class Player(gamewire_locust.GamewireUser):
     layout = "{SMALL}"
@@ -87,7 +86,7 @@ class LoadTests(unittest.TestCase):
                         "-out", self.pem], check=True, capture_output=True)
 
     def bots(self, url, *words):
-        command = [GAMEWIRE, "bots", url, "--clients", "20", "--duration", "1", "--json", *words]
+        command = [GAMEWIRE, "bots", url, "--clients", "20", "--duration", "4", "--json", *words]
         return json.loads(subprocess.run(command, capture_output=True, timeout=60).stdout)
 
     def test_bots_speak_every_scheme(self):
@@ -102,7 +101,7 @@ class LoadTests(unittest.TestCase):
     def test_the_page_shows_the_results_in_a_browser(self):
         plan, page = self.folder / "<img src=x onerror=alert(1)>&amp;", self.folder / "report.html"
         plan.write_text("every 50ms request 7")
-        with serving("--fault", "reset", "--fault-after", "10") as url:
+        with serving("--fault", "reset", "--fault-after", "40") as url:
             report = self.bots(url, "--scenario", plan, "--html", page)
         with browsing() as browser:
             def each(selector, expression):
@@ -123,59 +122,58 @@ class LoadTests(unittest.TestCase):
             for x, y, width, height in boxes:
                 self.assertTrue(width > 100 and height > 0 and 0 < x < 520 - width and 0 < y < 190 - height, boxes)
 
-    def locust(self, *words):
-        environment = {**os.environ, "PYTHONPATH": str(HERE.parents[1] / "bindings/python"), "GAME_CA": str(self.pem)}
+    def locust(self, *words, **environment):
+        environment.update(os.environ, PYTHONPATH=f"{HERE.parents[1]}/bindings/python:{HERE}", GAME_CA=str(self.pem))
         return self.enterContext(started(PYTHON, "-B", "-m", "locust", "-f", HERE / "locustfile.py",
                                          "--loglevel", "CRITICAL", "--only-summary", *words, env=environment,
                                          stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
 
-    def leading(self, url, *words):
-        return self.locust("--headless", "--host", url, "--users", "20", "--spawn-rate", "20", "--run-time", "4",
-                           "--csv", self.folder / "run", *words)
-
-    def table(self, name):
-        return list(csv.DictReader((self.folder / f"run_{name}.csv").read_text().splitlines()))
+    def lead(self, url, *words, until, code=1):
+        """Runs until each name has its count of operations, and returns the results that until.py wrote."""
+        results = self.folder / "results.json"
+        leader = self.locust("--headless", "--host", url, "--users", "20", "--spawn-rate", "20", *words,
+                             UNTIL=json.dumps(until), RESULTS=str(results))
+        self.assertEqual(leader.wait(120), code)
+        return json.loads(results.read_text())
 
     def test_a_locust_master_gathers_two_workers(self):
         if not subprocess.check_output([PYTHON, "-c", "import locust; print(locust.__version__)"]).strip():
             self.skipTest("this Locust, like Debian 12's, has no version and so refuses all workers; set LOCUST_PYTHON")
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = str(free.getsockname()[1])
+        reserved = self.enterContext(socket.socket())  # it does not listen, and so only holds the port for the master
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        port = str(reserved.getsockname()[1])
         with serving("--listen", "wss://127.0.0.1:0", "--cert", self.pem, "--layout", "leaf",
                      "--script", self.answers) as url:
-            master = self.leading(url, "--master", "--master-bind-host", "127.0.0.1", "--master-bind-port", port,
-                                  "--expect-workers", "2", "--run-time", "6")
             workers = [self.locust("--worker", "--master-host", "127.0.0.1", "--master-port", port) for _ in range(2)]
-            self.assertEqual(master.wait(60), 0)
-        counts = {row["Name"]: int(row["Request Count"]) for row in self.table("stats")}
-        self.assertEqual((counts["connect"], counts["welcome"]), (20, 20))
-        for name in ["5", "100", *(f"worker {worker.pid}" for worker in workers)]:
-            self.assertGreater(counts[name], 20)
-        self.assertEqual(self.table("failures") + self.table("exceptions"), [])
+            names = ["welcome", "5", "100", *(f"worker {worker.pid}" for worker in workers)]
+            results = self.lead(url, "--master", "--master-bind-host", "127.0.0.1", "--master-bind-port", port,
+                                "--expect-workers", "2", until=dict.fromkeys(names, 20), code=0)
+        self.assertEqual((results["counts"]["connect"], results["counts"]["welcome"]), (20, 20))
+        self.assertEqual(results["failures"] + results["exceptions"], [])
 
     def test_locust_fails_with_no_host(self):
-        self.assertEqual(self.leading("", "--run-time", "2").wait(60), 1)
-        self.assertIn("there is no host", self.table("failures")[0]["Error"])
+        self.assertIn("there is no host", self.lead("", until={"connect": 1})["failures"][0]["error"])
 
     def test_locust_hears_of_packets_that_were_never_sent(self):
         flood = self.folder / "flood.py"
         flood.write_text(FLOOD)
         self.answers.write_text("on connect stall")  # --fault would read the whole first packet
         with serving("--script", self.answers) as url:
-            self.assertEqual(self.leading(url, "-f", flood, "--users", "1", "--run-time", "2").wait(60), 1)
-        self.assertEqual([(row["Method"], row["Name"]) for row in self.table("failures")], [("connection", "close")])
+            failure, = self.lead(url, "-f", flood, "--users", "1", until={"close": 1})["failures"]
+        self.assertEqual((failure["method"], failure["name"]), ("connection", "close"))
 
     def test_locust_hears_of_a_body_too_large_even_when_deflated(self):
         noise = self.folder / "noise.py"
         noise.write_text(NOISE)
         with serving("--layout", SMALL) as url:
-            self.assertEqual(self.leading(url, "-f", noise, "--users", "1", "--run-time", "2").wait(60), 1)
-        failure, = self.table("failures")
-        self.assertIn("command 1 was not sent: even deflated", failure["Error"])
+            failure, = self.lead(url, "-f", noise, "--users", "1", until={"send": 1})["failures"]
+        self.assertIn("command 1 was not sent: even deflated", failure["error"])
 
     def test_locust_hears_of_failures(self):
-        with serving("--layout", "leaf", "--script", self.answers, "--fault", "reset", "--fault-after", "4") as url:
-            self.assertEqual(self.leading(url).wait(60), 1)
-        failures = {(row["Method"], row["Name"]): row for row in self.table("failures")}
-        self.assertEqual(failures["connection", "lost"]["Occurrences"], "20")
-        self.assertIn("no reply: there is no connection", failures["request", "100"]["Error"])
+        self.answers.write_text("on connect send 1 hello\non 100 reset")
+        with serving("--layout", "leaf", "--script", self.answers) as url:
+            failures = self.lead(url, until={"lost": 20, "100": 20})["failures"]
+        for name, words in [("lost", "reset"), ("100", "no reply: there is no connection")]:
+            self.assertEqual(sum(row["occurrences"] for row in failures
+                                 if row["name"] == name and words in row["error"]), 20, failures)

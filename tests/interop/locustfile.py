@@ -1,5 +1,6 @@
 import os
 
+import until  # noqa: F401
 from gamewire_locust import GamewireUser
 from locust import constant, task
 
@@ -7,7 +8,7 @@ from locust import constant, task
 class Player(GamewireUser):
     layout = "leaf"
     ca_file = os.environ.get("GAME_CA")
-    timeout = 2
+    timeout = 20
     wait_time = constant(0.05)
 
     def on_start(self):

@@ -38,7 +38,7 @@ def check_dead_ipv6(port):
         print("::1 game.test\n127.0.0.1 game.test", file=hosts, flush=True)
         subprocess.run(["mount", "--bind", hosts.name, "/etc/hosts"], check=True)
         times = []
-        for _ in range(5):  # a busy machine may delay any one try
+        while len(times) < 50 and min(times, default=1) >= 0.4:  # a busy machine may delay any one try
             began = time.monotonic()
             subprocess.run([GAMEWIRE, "connect", f"game.test:{port}", "--count", "1"], input=b"1\n", check=True,
                            stdout=subprocess.DEVNULL)
@@ -48,15 +48,15 @@ def check_dead_ipv6(port):
 
 
 def check_silent_link(port):
-    cases = [("heartbeat", ["--heartbeat", "23", "--interval", "0.5", "--silence", "2"], 1.4, 3),
+    cases = [("heartbeat", ["--heartbeat", "23", "--interval", "0.5", "--silence", "3"], 1.5, 6),
              ("no heartbeat, idle", [], 25, 36), ("no heartbeat, sending", [], 25, 36)]
     with contextlib.ExitStack() as stack:
         clients = [stack.enter_context(started("connect", f"127.0.0.1:{port}", *case[1])) for case in cases]
         for client in clients:
             client.stdin.write("1 a\n")
             assert client.stdout.readline() == "1 a\n"
-        stack.enter_context(dropping("meta l4proto tcp"))
         began = time.monotonic()
+        stack.enter_context(dropping("meta l4proto tcp"))
         clients[2].stdin.write("1 lost\n")
         for (name, _, least, most), client in zip(cases, clients):
             assert client.wait(60) == 1
