@@ -126,6 +126,7 @@ static void replay(game *ann)
     world played = ann->world;
     uint64_t token = ann->token, states = received(ann, CMD_STATE), impacts = received(ann, CMD_IMPACT);
     stop_game(ann);
+    assert_true(gw_net_wait_for_lookups(GW_FOREVER)); // and for the capture to be written
     game *viewer = start_game("replay://ann.pcapng?watch&speed=max", "Viewer", NULL);
     WAIT_UNTIL(viewer->phase == ENDED);
     assert_ok(viewer->error.status);

@@ -132,6 +132,7 @@ static void replay_a_blanked_reply(const char *program, const char *server)
                                     &(gw_request_desc){.user = &is_replay}, NULL, NULL));
         await(&heard);
         gw_client_destroy(client);
+        CHECK(gw_net_wait_for_lookups(GW_FOREVER)); // and for the capture to be written
     }
 }
 

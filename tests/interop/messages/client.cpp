@@ -183,6 +183,7 @@ void replay_a_blanked_reply(gw_client_desc desc, const std::string &file, const 
     desc.blanked_commands = &msg::type_time_ack.command;
     desc.blanked_command_count = 1;
     for (bool is_replay : {false, true}) {
+        CHECK(gw_net_wait_for_lookups(GW_FOREVER)); // and for the capture to be written
         gw::client client(gw_client_create(&desc, nullptr));
         CHECK(client && !gw_client_connect(client, (is_replay ? "replay://" + file : server).c_str(), nullptr));
         ask(client, msg::request_time_req, "", is_replay ? "" : "now {seconds: 1700000000 nanos: 5}");
