@@ -283,7 +283,8 @@ static void fill_send_queue(fixture *f)
 
 CLIENT_TEST(a_server_that_stops_reading_fills_the_send_queue_and_not_the_browser)
 {
-    open_to(f, STREAM, (gw_client_desc){.close_timeout_ms = 100});
+    // The queue is larger than the system's buffers, so packets stay in it however late those fill.
+    open_to(f, STREAM, (gw_client_desc){.send_queue_bytes = 32 << 20, .close_timeout_ms = 100});
     say(f, STALL, "");
     for (int frame = 0; frame < 100; frame++) {
         fill_send_queue(f);

@@ -244,7 +244,8 @@ test("heartbeats flow, also after a suspend and on a bad network, and silence en
     client:resume()
     client:network_changed()
     equal(poll_for(client, beats, 3)[3], "beat")
-    assert(client:stats().round_trip_us > 0 and client:set_network(nil) and client:set_heartbeat(nil))
+    poll_until(client, function() return client:stats().round_trip_us > 0 end)
+    assert(client:set_network(nil) and client:set_heartbeat(nil))
     equal(select(3, client:set_network "6g"), "argument")
 
     local silent, events = connect(serve("", "on connect stall"))
