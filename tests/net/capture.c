@@ -262,8 +262,10 @@ CLIENT_TEST(a_wrong_frame_and_a_large_one_replay_as_they_came)
 
 CLIENT_TEST(the_flight_recorder_keeps_the_opening_and_the_latest_traffic_and_they_replay)
 {
-    start_with_server(f, (gw_client_desc){.flight_recorder_ms = 200}, (gw_server_desc){0});
-    pass_time(f, 0);
+    f->server = gw_server_create(&(gw_server_desc){"leaf"}, NULL);
+    create_client(f, (gw_client_desc){.flight_recorder_ms = 200});
+    pass_time(f, 0); // from the start, since the opening is the first second of the connection
+    assert_ok(gw_client_connect(f->client, gw_server_url(f->server), NULL));
     for (uint32_t i = 1; i <= 3; i++) {
         assert_ok(gw_client_send(f->client, i, "x", 1));
         POLL_UNTIL(f, f->packets == i);

@@ -1,17 +1,20 @@
 // Events, and every way for a connection to end.
 #include "tests/net/fixture.h"
+#ifndef _WIN32
+#include <sys/socket.h>
+#endif
 
 static const char big[60000];
 
-static size_t fill_send_queue(fixture *f)
+// The queue is larger than the system's buffers, so packets stay in it however late the I/O thread takes its share.
+static size_t start_stalled(fixture *f, gw_client_desc desc)
 {
+    desc.send_queue_bytes = 32 << 20;
+    start(f, desc);
     size_t accepted = 0;
-    for (int refusals = 0; refusals < 30; idle_once(f)) {
-        size_t before = accepted;
-        while (gw_client_send(f->client, 1, big, sizeof big) == GW_OK)
-            accepted++;
-        refusals = accepted == before ? refusals + 1 : 0;
-    }
+    while (gw_client_send(f->client, 1, big, sizeof big) == GW_OK)
+        accepted++;
+    IDLE_UNTIL(f, gw_client_get_stats(f->client).bytes_sent);
     return accepted;
 }
 
@@ -33,8 +36,11 @@ CLIENT_TEST(connected_then_packets_then_one_closed_event)
 
 CLIENT_TEST(a_refused_attempt_names_the_address_and_the_os_error)
 {
-    gwi_socket_close(listen_on(f, "127.0.0.1", 1), false);
+    start(f, (gw_client_desc){0}); // only so that the accepted socket keeps other programs from taking the port
+    destroy_client(f);
+    gwi_socket_close(f->listener, false);
     f->listener = -1;
+    f->story[0] = 0;
     create_client(f, (gw_client_desc){0});
     assert_ok(gw_client_connect(f->client, f->url, NULL));
     size_t queued = gw_client_send(f->client, 1, "x", 1) == GW_OK;
@@ -89,7 +95,9 @@ CLIENT_TEST(half_a_packet_at_the_end_is_truncation)
 static void queue_quit_behind_unread_data(fixture *f)
 {
     start(f, (gw_client_desc){.receive_queue_bytes = 1});
-    for (int i = 0; i < 2000; i++)
+    peer_write(f, BYTES("\0\2\0\1"));
+    IDLE_UNTIL(f, gw_client_get_stats(f->client).packets_received == 1); // now the queue is full, and reading stops
+    for (int i = 0; i < 400; i++)
         peer_write(f, BYTES("\0\x12\0\1sixteen unread.."));
     assert_ok(gw_client_send(f->client, 7, "quit", 4));
 }
@@ -128,8 +136,7 @@ CLIENT_TEST(what_was_sent_while_connecting_survives_a_close)
 
 CLIENT_TEST(a_close_that_cannot_finish_ends_at_its_deadline_and_counts_the_unsent)
 {
-    start(f, (gw_client_desc){.close_timeout_ms = 30, .send_queue_bytes = 200000});
-    size_t accepted = fill_send_queue(f);
+    size_t accepted = start_stalled(f, (gw_client_desc){.close_timeout_ms = 30});
     gw_client_close(f->client);
     POLL_UNTIL(f, f->closes);
     assert_status(f->closed.error.status, GW_ERROR_TIMEOUT);
@@ -141,6 +148,7 @@ CLIENT_TEST(a_close_that_cannot_finish_ends_at_its_deadline_and_counts_the_unsen
 CLIENT_TEST(bytes_that_are_stuck_in_the_system_do_not_count_as_a_clean_close)
 {
     start(f, (gw_client_desc){.close_timeout_ms = 30});
+    assert_int_equal(setsockopt((int)f->peer, SOL_SOCKET, SO_RCVBUF, &(int){64 << 10}, sizeof(int)), 0);
     for (int i = 0; i < 8; i++) // more than the server's window, and less than our own buffer
         assert_ok(gw_client_send(f->client, 1, big, sizeof big));
     gw_client_close(f->client);
@@ -151,9 +159,9 @@ CLIENT_TEST(bytes_that_are_stuck_in_the_system_do_not_count_as_a_clean_close)
 
 CLIENT_TEST(abort_drops_both_directions)
 {
-    start(f, (gw_client_desc){.send_queue_bytes = 200000});
+    start_stalled(f, (gw_client_desc){0});
     peer_write(f, BYTES("\0\2\0\1"));
-    fill_send_queue(f);
+    IDLE_UNTIL(f, gw_client_get_stats(f->client).packets_received);
     gw_client_abort(f->client);
     POLL_UNTIL(f, f->closes);
     assert_string_equal(f->story, "connected closed");
@@ -162,8 +170,7 @@ CLIENT_TEST(abort_drops_both_directions)
 
 CLIENT_TEST(destroy_gives_up_on_a_stalled_server_within_50_ms)
 {
-    start(f, (gw_client_desc){.send_queue_bytes = 200000});
-    fill_send_queue(f);
+    start_stalled(f, (gw_client_desc){0});
     pass_time(f, 0);
     uint64_t began = f->now;
     assert_true(destroy_client(f) > 0);
@@ -173,8 +180,7 @@ CLIENT_TEST(destroy_gives_up_on_a_stalled_server_within_50_ms)
 
 CLIENT_TEST(destroy_does_not_wait_for_the_deadline_of_a_close)
 {
-    start(f, (gw_client_desc){.send_queue_bytes = 200000, .close_timeout_ms = GW_FOREVER});
-    fill_send_queue(f);
+    start_stalled(f, (gw_client_desc){.close_timeout_ms = GW_FOREVER});
     gw_client_close(f->client);
     uint64_t began = gw_clock_ns();
     assert_true(destroy_client(f) > 0);
@@ -203,9 +209,8 @@ static void connect_again_once(fixture *f, const gw_client_event *event)
 
 CLIENT_TEST(nothing_of_an_old_connection_appears_on_the_next)
 {
-    start(f, (gw_client_desc){.layout = "length:u16be command:u8 n:u8=counter body", .send_queue_bytes = 200000});
+    start_stalled(f, (gw_client_desc){.layout = "length:u16be command:u8 n:u8=counter body"});
     f->also_on_event = connect_again_once;
-    fill_send_queue(f);
     peer_write(f, BYTES("\0\x20\1\0half"));
     peer_reset(f);
     POLL_UNTIL(f, f->closes);

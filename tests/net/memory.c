@@ -10,23 +10,27 @@ static void exchange(fixture *f, size_t count, size_t size)
     POLL_UNTIL(f, f->packets == goal);
 }
 
+// A thread may cut a tick's packets into any batches, and a new size or number of batches takes a new buffer. With one
+// packet in flight there is only one way.
 CLIENT_TEST(a_warm_client_does_not_allocate_for_packets)
 {
+    size_t in_flight = f->threadless ? 20 : 1;
     start_with_server(f, (gw_client_desc){0}, (gw_server_desc){0});
     for (int tick = 0; tick < 200; tick++)
-        exchange(f, 20, 50);
+        exchange(f, in_flight, 50);
     size_t warm = f->heap.allocations;
     for (int tick = 0; tick < 500; tick++)
-        exchange(f, 20, 50);
-    // With a thread, one tick's packets may for once each travel alone, with a buffer each way.
-    assert_in_range(f->heap.allocations - warm, 0, f->threadless ? 0 : 2 * 20);
+        exchange(f, in_flight, 50);
+    assert_int_equal(f->heap.allocations, warm);
 }
 
 CLIENT_TEST(a_bursts_memory_is_given_back)
 {
     start_with_server(f, (gw_client_desc){0}, (gw_server_desc){0});
-    exchange(f, 400, sizeof body);
-    assert_true(f->heap.peak_bytes > 250000);
+    for (size_t i = 0; i < 400; i++)
+        assert_ok(gw_client_send(f->client, 1, body, sizeof body));
+    IDLE_UNTIL(f, gw_client_get_stats(f->client).receive_queue_bytes > 1 << 20);
+    POLL_UNTIL(f, f->packets == 400);
     pass_time(f, 5000);
     assert_true(f->heap.live_bytes < 64 << 10);
 }

@@ -7,6 +7,7 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -18,7 +19,8 @@ int __wrap_getaddrinfo(const char *host, const char *port, const struct addrinfo
 void __real_freeaddrinfo(struct addrinfo *list);
 void __wrap_freeaddrinfo(struct addrinfo *list);
 
-static atomic_bool lookups_hang, lookup_started;
+static atomic_bool lookups_hang, lookup_started, lookup_ended;
+static pthread_key_t ending; // its destructor runs once a lookup's thread has handed over its answer
 static const char *answers[4]; // numeric hosts, for "game.test"
 static uint16_t answer_ports[4];
 
@@ -26,6 +28,7 @@ int __wrap_getaddrinfo(const char *host, const char *port, const struct addrinfo
 {
     if (hints->ai_flags & AI_NUMERICHOST || strcmp(host, "127.0.0.1") == 0)
         return __real_getaddrinfo(host, port, hints, list);
+    pthread_setspecific(ending, &lookup_ended);
     for (lookup_started = true; lookups_hang;)
         poll(NULL, 0, 1);
     if (strcmp(host, "busy.test") == 0)
@@ -51,18 +54,33 @@ void __wrap_freeaddrinfo(struct addrinfo *list)
     }
 }
 
-static void start_hanging_lookup(fixture *f, gw_client_desc desc)
+static void set_flag(void *flag)
+{
+    *(atomic_bool *)flag = true;
+}
+
+static void start_hanging_lookup(fixture *f, const char *url)
 {
     lookups_hang = true;
-    lookup_started = false;
-    create_client(f, desc);
-    assert_ok(gw_client_connect(f->client, "nowhere.test:1", NULL));
+    lookup_started = lookup_ended = false;
+    assert_ok(gw_client_connect(f->client, url, NULL));
     POLL_UNTIL(f, lookup_started);
+}
+
+// On the virtual clock. The answer has come, and the client has yet to look at it.
+static void resolve_in_no_time(fixture *f, gw_client_desc desc)
+{
+    create_client(f, desc);
+    pass_time(f, 0);
+    start_hanging_lookup(f, "game.test:1");
+    lookups_hang = false;
+    WAIT_UNTIL(lookup_ended, rest_a_millisecond());
 }
 
 CLIENT_TEST(destroy_does_not_wait_for_a_lookup_but_a_plugin_can)
 {
-    start_hanging_lookup(f, (gw_client_desc){0});
+    create_client(f, (gw_client_desc){0});
+    start_hanging_lookup(f, "nowhere.test:1");
     assert_ok(gw_client_send(f->client, 1, NULL, 0));
     assert_int_equal(destroy_client(f), 1);
     assert_int_equal(f->heap.live_bytes, 0);
@@ -73,7 +91,8 @@ CLIENT_TEST(destroy_does_not_wait_for_a_lookup_but_a_plugin_can)
 
 CLIENT_TEST(the_connect_deadline_covers_the_lookup)
 {
-    start_hanging_lookup(f, (gw_client_desc){.connect_timeout_ms = 30});
+    create_client(f, (gw_client_desc){.connect_timeout_ms = 30});
+    start_hanging_lookup(f, "nowhere.test:1");
     POLL_UNTIL(f, f->closes);
     lookups_hang = false;
     assert_status(f->closed.error.status, GW_ERROR_TIMEOUT);
@@ -86,11 +105,8 @@ CLIENT_TEST(a_game_that_stalls_while_the_name_resolves_still_connects)
     listen_on(f, answers[0] = "127.0.0.1", 1);
     answer_ports[0] = f->port;
     answers[1] = NULL;
-    lookup_started = false;
-    create_client(f, (gw_client_desc){.connect_timeout_ms = 300});
-    assert_ok(gw_client_connect(f->client, "game.test:1", NULL));
-    gw_client_poll(f->client, 0);
-    poll(NULL, 0, 400);
+    resolve_in_no_time(f, (gw_client_desc){.connect_timeout_ms = 300});
+    f->now += 400 * GWI_MS;
     POLL_UNTIL(f, f->connects || f->closes);
     assert_int_equal(f->connects, 1);
 }
@@ -136,14 +152,9 @@ CLIENT_TEST(a_silent_address_does_not_hold_up_the_other_family)
     answer_ports[0] = answer_ports[1] = f->port;
     listen_on(f, answers[2] = "127.0.0.1", 1);
     answer_ports[2] = f->port;
-    // Time for the second attempt and not the third, so this also shows that the families alternate.
-    for (int try = 0; try < 5 && !f->connects; try++) {
-        destroy_client(f);
-        f->closes = 0;
-        create_client(f, (gw_client_desc){.connect_timeout_ms = 490});
-        assert_ok(gw_client_connect(f->client, "game.test:1", NULL));
-        POLL_UNTIL(f, f->connects || f->closes);
-    }
+    resolve_in_no_time(f, (gw_client_desc){0});
+    pass_time(f, 490); // for the second attempt and not the third, so this also shows that the families alternate
+    POLL_UNTIL(f, f->connects || f->closes);
     assert_int_equal(f->connects, 1);
     close(hole[0]);
     close(hole[1]);
@@ -256,5 +267,5 @@ int main(void)
         IN_BOTH_MODES(a_storm_of_signals_loses_nothing_and_cuts_no_wait_short),
         IN_BOTH_MODES(a_wrong_address_or_layout_is_refused_at_once_with_no_event),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return pthread_key_create(&ending, set_flag) || cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,6 +19,7 @@ enum {
     CLIENTS_EACH = 3,
     IN_FLIGHT = 16,
     WORD_LIMIT = 400,
+    RESTING_BYTES = 32 << 10, // for each client
     LOGIN = 1,
     ASK,
     PUSH,
@@ -361,6 +362,16 @@ static size_t tick(site *sites, size_t count, gw_loop *loop)
     return recoveries;
 }
 
+// How much is in use under load follows the scheduler's luck. What is left once the clients fall quiet does not.
+static void rest(site *sites, size_t count, gw_loop *loop, const test_heap *heap)
+{
+    for (site *s = sites; s < sites + count; s++)
+        for (size_t i = 0; i < CLIENTS_EACH; i++)
+            assert_ok(gw_client_set_heartbeat(s->players[i].client, NULL, NULL));
+    WAIT_UNTIL(heap->live_bytes < count * CLIENTS_EACH * RESTING_BYTES,
+               (usleep(16000), gw_loop_poll(loop, GW_POLL_ALL)));
+}
+
 TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_reply)
 {
     static site sites[] = {{"tcp"},
@@ -370,7 +381,7 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
                            {"ws", "http", "aes-ctr(body)"},
                            {"tls", "http", "aes-cbc(body)"},
                            {"wss", "socks5", "aes-cfb8(body)"}};
-    size_t count = GWI_COUNT(sites) - (pem ? 0 : 2), descriptors = count_descriptors(), least[4], peaks[4];
+    size_t count = GWI_COUNT(sites) - (pem ? 0 : 2), descriptors = count_descriptors();
     test_heap heap = {0};
     gw_tls *tls = pem ? gw_tls_create(&(gw_tls_desc){.ca_file = pem}, NULL) : NULL;
     gw_loop *loop = gw_loop_create(&(gw_loop_desc){.allocator = test_allocator(&heap)}, NULL);
@@ -383,20 +394,15 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
                                               .reconnect_delay_ms = 10,
                                               .reconnect_max_delay_ms = 100,
                                               .tls = tls});
-    // Peaks and floors both follow the scheduler's luck, but only growth lifts the last floor above the early peaks.
     for (size_t quarter = 0; quarter < 4; quarter++) {
         uint64_t until = gw_clock_ns() + seconds * 250 * GWI_MS;
-        least[quarter] = SIZE_MAX;
-        for (bool goes_on = true; goes_on;) {
-            goes_on = tick(sites, count, loop) < GWI_MAX(quarter, 1) || gw_clock_ns() < until;
-            size_t live = heap.live_bytes;
-            least[quarter] = GWI_MIN(least[quarter], live);
-        }
-        peaks[quarter] = atomic_exchange(&heap.peak_bytes, 0);
-        printf("quarter %zu: %zu to %zu KiB in use, %zu KiB resident, %zu descriptors\n", quarter + 1,
-               least[quarter] / 1024, peaks[quarter] / 1024, resident_kib(), count_descriptors());
+        while (tick(sites, count, loop) < GWI_MAX(quarter, 1) || gw_clock_ns() < until)
+            continue;
+        printf("quarter %zu: up to %zu KiB in use, %zu KiB resident, %zu descriptors\n", quarter + 1,
+               atomic_exchange(&heap.peak_bytes, 0) / 1024, resident_kib(), count_descriptors());
         assert_in_range(count_descriptors(), descriptors, descriptors + 2 + count * (CLIENTS_EACH + 2));
     }
+    rest(sites, count, loop, &heap);
     for (size_t i = 0; i < count; i++)
         close_site(&sites[i]);
     gw_loop_destroy(loop);
@@ -404,7 +410,6 @@ TEST(memory_and_descriptors_stay_flat_and_each_request_ends_once_with_its_own_re
     printf("%zu connections; %zu pushes; %zu requests: %zu answered, %zu timed out, %zu cancelled, %zu lost\n",
            connections, pushes, made, answered, timed_out, cancelled, lost);
     assert_true(pushes && timed_out && cancelled && made == answered + timed_out + cancelled + lost);
-    assert_in_range(least[3], 0, GWI_MAX(peaks[0], peaks[1]) / 8 * 9);
     assert_true(heap.live_bytes == 0 && live_messages == 0 && count_descriptors() == descriptors);
 }
 

@@ -87,9 +87,8 @@ class Names(Case):
             self.check(self.bots(url, self.names, "call LoginReq a\ncheck reply == ok\ncall 100"), 0)
 
     def test_the_clients_own_errors_have_names(self):
-        with self.server(self.names, "on connect stall") as url:
-            self.check(run("connect", url, *self.names, "--requests", "0.05", "--count", "1", "--timeout", "0.5",
-                           text=b"LoginReq\n"), 1, "", "LoginReq")
+        with self.server(self.names, "on WalkReq echo") as url:
+            self.check(run("connect", url, *self.names, "--requests", "0.05", text=b"LoginReq\n"), 1, "", "LoginReq")
 
     def test_a_command_may_share_its_name_with_a_trigger(self):
         with self.server(self.names, "on connect send WalkReq a\non Connect send WalkReq b") as url:
