@@ -261,6 +261,15 @@ static bool is_plain_text(const gwi_type_spec *spec)
     return spec->type == GW_TYPE_STRING && !spec->reference;
 }
 
+static const char *empty_key_problem(const gwi_draft *table)
+{
+    if (table->owner || (table->settings.is_continued && !table->sheet->has_records))
+        return "the key is empty";
+    return table->sheet->has_records ? "the key is empty; fill it, or name another with --key, or none with --key ''"
+                                     : "the key is empty; if the row goes on with the record above, give --continued, "
+                                       "and if not, name another key with --key, or none with --key ''";
+}
+
 // The word 0 is also an empty list or string. `is_item`: it is an item of a plain list, and so cannot be null.
 static gwi_state convert_empty(const converter *convert, bool is_item, uint64_t *word)
 {
@@ -279,15 +288,9 @@ static gwi_state convert_empty(const converter *convert, bool is_item, uint64_t 
                   gwi_empty_reference_advice(convert->build, convert->column, is_item));
         return GWI_FAULTY;
     }
-    bool may_continue =
-        !convert->table->sheet->has_records && !convert->table->owner && !convert->table->settings.is_continued;
     gwi_error(convert->build, here(convert), "%s",
-              convert->column->is_key
-                  ? may_continue ? "the key is empty; if the row goes on with the record above, give --continued"
-                    : convert->table->sheet->has_records && !convert->table->owner
-                        ? "the key is empty; fill it, or name another with --key, or none with --key ''"
-                        : "the key is empty"
-              : spec->required ? "the cell is empty, but the column is required"
+              convert->column->is_key ? empty_key_problem(convert->table)
+              : spec->required        ? "the cell is empty, but the column is required"
               : means_zero ? "the cell is empty, and the column has no zero; fill it, or give its type a default or a ?"
               : is_item    ? "the cell is empty, but it is an item of a list; fill it, give a default, as in "
                              "int=0, or give --empty zero or --empty null"

@@ -104,6 +104,15 @@ static char *read_quoted(parser *csv, const char **problem)
     return csv->stops[(unsigned char)*csv->at] ? out : NULL;
 }
 
+// Many programs that write tabs quote nothing. A cell such as "Run!" he said can only be one of theirs.
+static bool starts_with_speech(const char *cell)
+{
+    const char *at = cell + 1 + strcspn(cell + 1, "\"\t\r\n");
+    while (at[0] == '"' && at[1] == '"')
+        at += 2 + strcspn(at + 2, "\"\t\r\n");
+    return *at == '"' && strcspn(at + 1, "\t\r\n") > strspn(at + 1, " ");
+}
+
 // Whether a quoted cell has words, and would make whole rows without its quotes, each starting with a number.
 static bool looks_like_rows(const parser *csv, const gwi_sheet_row *row, const char *at, const char *end)
 {
@@ -133,7 +142,7 @@ static bool read_row(parser *csv, gwi_sheet_row *row)
         if (*csv->at == ' ')
             csv->at += csv->is_aligned ? strspn(csv->at, " ") : (size_t)(csv->is_spaced && row->cell_count);
         const char *start = csv->at, *end = start, *problem = NULL;
-        if (*start == '"') {
+        if (*start == '"' && !(csv->separator == '\t' && starts_with_speech(start))) {
             end = read_quoted(csv, &problem);
             if (end && csv->line != row->line && !source->settings.separator && looks_like_rows(csv, row, start, end))
                 return gwi_error(source->build, gwi_place_of(sheet, row, row->cell_count + 1),

@@ -17,8 +17,10 @@
 
 gwi_group gwi_group_of(gw_text marks)
 {
-    if (gwi_text_is(marks, "none"))
+    if (gwi_word_number(marks, "none|0") >= 0)
         return GWI_FOR_NOBODY;
+    if (gwi_word_number(marks, "1|2|3") >= 0) // a bit for each end
+        return *marks.data == '2' ? GWI_FOR_SERVER : GWI_FOR_CLIENT;
     bool has_client = marks.size == 0;
     for (; marks.size; marks = gwi_text_after(marks, marks.size > 0)) {
         gw_text mark = gwi_trim(gwi_text_take_until(&marks, ",/|"));
@@ -35,9 +37,25 @@ bool gwi_holds_groups(const gwi_sheet *sheet, const gwi_sheet_row *row)
     bool has_server = false;
     for (uint32_t column = 0; column < row->cell_count; column++) {
         gwi_group group = gwi_group_of(gwi_text_at(sheet, row, column));
-        if (group == GWI_NO_GROUP)
+        if (group == GWI_NO_GROUP || gwi_is_value(sheet, row, column))
             return false;
         has_server |= group == GWI_FOR_SERVER;
     }
     return has_server;
+}
+
+bool gwi_holds_digits(const gwi_sheet *sheet, const gwi_sheet_row *row)
+{
+    int last = -1;
+    bool counts_up = true;
+    for (uint32_t column = 0; column < row->cell_count; column++) {
+        if (!gwi_is_filled(sheet, row, column))
+            continue;
+        int digit = gwi_word_number(gwi_text_at(sheet, row, column), "0|1|2|3");
+        if (digit < 0)
+            return false;
+        counts_up &= last < 0 || digit == last + 1;
+        last = digit;
+    }
+    return !counts_up;
 }

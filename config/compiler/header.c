@@ -40,14 +40,16 @@ void gwi_declare(gwi_compiler *compiler, const gwi_draft *table, gwi_draft_colum
     if (status == GW_OK)
         return;
     column->is_faulty = true;
-    bool may_be_bean = status == GW_ERROR_NOT_FOUND && table->style == GWI_LUBAN;
-    bool may_be_data = status == GW_ERROR_NOT_FOUND && table->style == GWI_PLAIN && place.row;
-    gwi_error(
-        compiler->build, place, "type %s: %s%s", gwi_quote(type).text, error.message,
-        may_be_bean ? "; define Luban's beans and enums under \"types\" in the schema"
-        : may_be_data
-            ? "; say what the word means under \"types\" in the schema, or if this row is data, give --header names"
-            : "");
+    const char *advice = "", *untyped = gwi_header_without_types(compiler->build, table->settings.header);
+    if (status == GW_ERROR_NOT_FOUND && table->style == GWI_LUBAN)
+        advice = "; define Luban's beans and enums under \"types\" in the schema";
+    else if (status == GW_ERROR_NOT_FOUND && table->style == GWI_PLAIN && place.row)
+        advice = "; say what the word means under \"types\" in the schema, or if this row is data, give --header names";
+    if (untyped && table->style == GWI_PLAIN && place.row)
+        gwi_error(compiler->build, place, "type %s: %s%s; to have the types inferred, give --header %s",
+                  gwi_quote(type).text, error.message, advice, GWI_QUOTE(untyped));
+    else
+        gwi_error(compiler->build, place, "type %s: %s%s", gwi_quote(type).text, error.message, advice);
 }
 
 // The schema may replace a type because we cannot read it, but marks such as #server must still count.
@@ -62,7 +64,7 @@ static void keep_roles(const gwi_header *head, gwi_draft_column *column, gw_text
 // Whether the separator has cut a type such as enum(a, b) in two, and so moved the types after it.
 static bool has_cut_type(const gwi_header *head)
 {
-    for (uint32_t i = 0; head->types && head->sheet->source->separator && !head->sheet->is_transposed &&
+    for (uint32_t i = 0; head->types && head->names && head->sheet->source->separator && !head->sheet->is_transposed &&
                          i + 1 < head->types->cell_count;
          i++) {
         gw_text type = gwi_text_at(head->sheet, head->types, i), rest = type;
@@ -99,7 +101,11 @@ static gwi_group group_of(const gwi_header *head, uint32_t column)
     if (head->table->style == GWI_LUBAN)
         return gwi_is_server_group(marks) ? GWI_FOR_SERVER : GWI_FOR_CLIENT;
     gwi_group group = gwi_group_of(marks);
-    if (group == GWI_NO_GROUP)
+    if (gwi_text_is(marks, "0") && column == gwi_first_filled(head->sheet, head->groups))
+        gwi_error(head->build, gwi_place_of(head->sheet, head->groups, column + 1),
+                  "0 would leave out the first column; if that is meant, write none, and if 0 means both ends here, "
+                  "write 3, or call this row skip in --header");
+    else if (group == GWI_NO_GROUP)
         gwi_error(
             head->build, gwi_place_of(head->sheet, head->groups, column + 1),
             "%s is not one of the groups c, s, cs and none; if this row holds no groups, call it skip in --header",
@@ -124,9 +130,9 @@ static bool add_repeat(const gwi_header *head, gwi_draft_column *column, uint32_
         is_same_text(sheet, head->groups, column->source, source))
         return GWI_PUSH(head->build, &column->repeats, source);
     return gwi_error(head->build, gwi_place_of(sheet, head->names, source + 1),
-                     "two columns are named %s; rename one, or to make a list of them, give both the same name and "
-                     "type, here or in the schema",
-                     gwi_quote(name).text);
+                     "two columns are named %s; rename one, or keep them apart with --header \"%s letters\", or to "
+                     "make a list of them, give both the same name and type, here or in the schema",
+                     gwi_quote(name).text, head->table->settings.header);
 }
 
 // Luban has the type of a whole field under its first column, and gwi_group_columns reads it.
@@ -135,12 +141,21 @@ static bool is_luban_part(const gwi_header *head, gw_text name)
     return head->table->has_field_types && gwi_field_name(name).size < name.size;
 }
 
+// SaintCoinach's other types are tables, icons and bits. Its keys may be 7.1, and its int64 is four numbers.
+static gw_text type_at(const gwi_header *head, uint32_t column)
+{
+    gw_text type = gwi_text_at(head->sheet, head->types, column);
+    bool is_ours = !head->is_numbered || gwi_text_is(type, "single") ||
+                   (column && !gwi_text_is(type, "int64") && gwi_is_sure_type(head, type));
+    return is_ours ? type : gwi_text("");
+}
+
 static bool add_column(const gwi_header *head, uint32_t source)
 {
     gwi_draft *table = head->table;
     gw_text name = gwi_text_at(head->sheet, head->names, source), type = gwi_text("");
     if (head->types) {
-        type = gwi_text_at(head->sheet, head->types, source);
+        type = type_at(head, source);
     } else if (head->has_typed_names) {
         type = name;
         name = take_name(&type);
@@ -230,7 +245,7 @@ static bool describe(gwi_header *head)
     const gwi_sheet_row *luban = gwi_find_luban_header(head->sheet);
     if (luban)
         return gwi_read_luban_header(head, luban) && gwi_describe_header(head);
-    if (gwi_find_starforce_header(head))
+    if (gwi_find_starforce_header(head) || gwi_find_numbered_header(head))
         return gwi_describe_header(head);
     head->margin = margin_of(head->sheet);
     return head->is_described || gwi_guess_plain_header(head);
@@ -254,10 +269,10 @@ bool gwi_read_header(gwi_compiler *compiler, gwi_draft *table)
                        .row_mark = "##",
                        .is_described = settings->header != NULL};
     if (!describe(&head) || !gwi_follow_description(&head) ||
-        (table->style == GWI_PLAIN && !gwi_check_first_name(&head)) || has_cut_type(&head))
+        (table->style == GWI_PLAIN && head.names && !gwi_check_first_name(&head)) || has_cut_type(&head))
         return false;
     gwi_account_for_header(&head);
-    if (!gwi_join_titles(&head) || !add_columns(&head))
+    if (!gwi_join_titles(&head) || !gwi_complete_names(&head) || !add_columns(&head))
         return false;
     return keep_data_rows(&head);
 }

@@ -17,7 +17,7 @@ typedef struct gwi_header {
     gwi_build *build;
     gwi_draft *table;
     gwi_sheet *sheet;
-    const gwi_sheet_row *names, *types, *groups; // the last two may be NULL
+    const gwi_sheet_row *names, *types, *groups; // the last two may be NULL, and the first until gwi_complete_names
     const gwi_sheet_row *data, *end;
     const gwi_sheet_row *subtitles[GWI_MAX_LEVELS - 1]; // the further rows of names
     uint32_t subtitle_count;
@@ -26,6 +26,8 @@ typedef struct gwi_header {
     const char *row_mark;        // the layout's own way to leave a row out...
     uint32_t margin;             // ...and the column in which it stands
     bool has_typed_names;        // as in price:int
+    bool has_letters;            // a column with no name of its own goes by its letter
+    bool is_numbered;            // it is SaintCoinach's layout, in which such a column goes by its number
     bool is_described;           // by the user
     bool has_totals;
     uint32_t marked_rows;              // that are kept, though they start like comments
@@ -68,10 +70,13 @@ typedef enum gwi_group {
 gwi_group gwi_group_of(gw_text marks);
 // Whether it has only marks such as c and s, and some are for the server.
 bool gwi_holds_groups(const gwi_sheet *sheet, const gwi_sheet_row *row);
+// Whether it has only the marks 0 to 3, and does not just number the columns. It may as well be data.
+bool gwi_holds_digits(const gwi_sheet *sheet, const gwi_sheet_row *row);
 
 // header_words.c: a layout finds its rows and puts them in words, unless the user has. Only the words are followed.
 bool gwi_describe_header(const gwi_header *head);
 bool gwi_follow_description(gwi_header *head);
+const char *gwi_header_without_types(gwi_build *build, const char *words); // NULL if it has none
 
 // header_advice.c: the names, types and groups in any order among the rows from `data` on. Each may be NULL.
 gwi_header gwi_sort_top_rows(const gwi_header *head);
@@ -80,12 +85,17 @@ bool gwi_advise_header(const gwi_header *sorted, const gwi_sheet_row *row, const
 
 // header_titles.c: gives each column a name of one level, such as reward.id or drops[0].id.
 bool gwi_join_titles(gwi_header *head);
+// Names the columns that go by their letter or number, and takes the # off the key.
+bool gwi_complete_names(gwi_header *head);
 bool gwi_is_subtitle(const gwi_header *head, const gwi_sheet_row *row);
 
 // The built-in layouts.
 bool gwi_guess_plain_header(gwi_header *head);
 bool gwi_check_first_name(const gwi_header *head);
+// Whether a # would leave out the first column, though the sheet has no id and the schema does not name it.
+bool gwi_has_marked_key(const gwi_header *head);
 bool gwi_find_starforce_header(gwi_header *head);
+bool gwi_find_numbered_header(gwi_header *head);
 const gwi_sheet_row *gwi_find_luban_header(const gwi_sheet *sheet);
 bool gwi_is_luban_vertical(const gwi_sheet *sheet);
 bool gwi_read_luban_header(gwi_header *head, const gwi_sheet_row *start);

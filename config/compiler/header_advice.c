@@ -32,13 +32,54 @@ static bool holds_letters(const gwi_sheet *sheet, const gwi_sheet_row *row)
     return shape.filled && !shape.has_values;
 }
 
+// Whether a column has a digit other than 0 in this row, and only words below it. 1|2 is no word.
+static bool has_digit_above_words(const gwi_header *head, const gwi_sheet_row *row)
+{
+    for (uint32_t column = 0; column < row->cell_count; column++) {
+        bool has_words = false, has_digits = gwi_word_number(gwi_text_at(head->sheet, row, column), "1|2|3") < 0;
+        for (const gwi_sheet_row *below = row + 1; below < head->end && !has_digits; below++) {
+            gw_text text = gwi_text_at(head->sheet, below, column);
+            has_digits = gwi_is_value(head->sheet, below, column) || (text.size && gwi_is_digit(*text.data));
+            has_words |= text.size > 0;
+        }
+        if (has_words && !has_digits)
+            return true;
+    }
+    return false;
+}
+
+static bool has_server_mark(const gwi_sheet *sheet, const gwi_sheet_row *row)
+{
+    for (uint32_t column = 0; column < row->cell_count; column++)
+        if (gwi_group_of(gwi_text_at(sheet, row, column)) == GWI_FOR_SERVER)
+            return true;
+    return false;
+}
+
+// Digits are marks if more of the header follows them, or if they cannot be the first row of the data that does.
+static bool holds_digit_groups(const gwi_header *head, const gwi_sheet_row *row)
+{
+    const gwi_sheet *sheet = head->sheet;
+    if (row + 1 == head->end || !gwi_holds_digits(sheet, row))
+        return false;
+    gwi_row_shape next = gwi_shape_of(sheet, row + 1);
+    if (row == head->data || (!next.has_values && (next.has_id || holds_types(head, row + 1))))
+        return !next.has_values && has_server_mark(sheet, row);
+    uint32_t key = gwi_first_filled(sheet, row);
+    gw_text following = gwi_text_at(sheet, row + 1, key);
+    bool counts_on = following.size == 1 && *following.data == *gwi_text_at(sheet, row, key).data + 1;
+    return !counts_on &&
+           (has_digit_above_words(head, row) || (!next.has_values && gwi_count_prose(sheet, row + 1) == next.filled));
+}
+
 // A and S are grades too, as they are when the next row also has only single letters.
 static bool holds_groups(const gwi_header *head, const gwi_sheet_row *row)
 {
     const gwi_sheet *sheet = head->sheet;
     bool is_grades =
         row > head->data && row + 1 < head->end && holds_letters(sheet, row) && holds_letters(sheet, row + 1);
-    return !is_grades && gwi_holds_groups(sheet, row) && gwi_shape_of(sheet, row).filled > 1;
+    return (!is_grades && gwi_holds_groups(sheet, row) && gwi_shape_of(sheet, row).filled > 1) ||
+           holds_digit_groups(head, row);
 }
 
 // Above keys that are all numbers, a row of words is no data.
@@ -69,7 +110,7 @@ static void choose_names(gwi_header *sorted, const gwi_sheet_row *top, size_t co
         bool is_descriptions = is_above_values && gwi_count_prose(sheet, row) == shape.filled;
         if (row >= sorted->data && has_names && !shape.has_id && !is_descriptions)
             return;
-        if (row == sorted->groups || row == sorted->types)
+        if (row == sorted->groups || row == sorted->types || (shape.has_values && !shape.has_id))
             continue;
         if (!has_names || names_better(sheet, row, sorted->names))
             sorted->names = row;
@@ -78,13 +119,20 @@ static void choose_names(gwi_header *sorted, const gwi_sheet_row *top, size_t co
     }
 }
 
+// A header has no values, but for its marks, and a row such as defaults that stands above the types.
+static bool may_be_header(const gwi_header *head, const gwi_sheet_row *row)
+{
+    return !gwi_shape_of(head->sheet, row).has_values || holds_digit_groups(head, row) ||
+           (row > head->data && head->end - row > 2 && holds_types(head, row + 1) && !holds_types(head, row - 1));
+}
+
 gwi_header gwi_sort_top_rows(const gwi_header *head)
 {
     const gwi_sheet *sheet = head->sheet;
     const gwi_sheet_row *top = head->data;
     gwi_header sorted = *head;
     size_t count = 0, most = (size_t)(head->end - top);
-    while (count < GWI_MIN(most, MAX_ROWS) && !gwi_shape_of(sheet, &top[count]).has_values)
+    while (count < GWI_MIN(most, MAX_ROWS) && may_be_header(head, &top[count]))
         count++;
     if (count < 2 || head->table->settings.header_row || head->table->settings.no_type_row)
         return sorted;

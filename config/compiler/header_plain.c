@@ -148,23 +148,43 @@ static bool check_types(const gwi_header *head)
                      "this row may be types or data; give --header \"names types\" or --header names");
 }
 
+#define MARKED_KEY "%s would leave out what looks like the key; keep it with --header \"%s letters\", or name it #note"
+
+bool gwi_has_marked_key(const gwi_header *head)
+{
+    gw_text name = gwi_text_at(head->sheet, head->names, 0);
+    return name.size && gwi_is_ignored_name(name) && !gwi_starts_with(name, "##") && !gwi_starts_with(name, "#note") &&
+           !gwi_starts_with(name, "#comment") && !gwi_shape_of(head->sheet, head->names).has_id &&
+           !gwi_schema_gives_type(head->compiler, head->table, gwi_keep(head->build, name));
+}
+
+// Many files put a # before the whole row of names, and do not mean to leave out the first column.
+static bool check_first_mark(const gwi_header *head, gw_text name, gwi_place place)
+{
+    if (head->has_letters || head->is_numbered || head->data == head->end || !gwi_has_marked_key(head))
+        return true;
+    if (gwi_is_value(head->sheet, head->data, 0)) // under another name, numbers have a warning of their own
+        return gwi_word_number(name, "#|#id|# id") < 0 ||
+               gwi_error(head->build, place, MARKED_KEY, gwi_quote(name).text, head->table->settings.header);
+    const gwi_sheet_row *row = head->data;
+    while (row < head->end && gwi_is_filled(head->sheet, row, 0))
+        row++;
+    if (row == head->end)
+        gwi_warn(head->build, place, MARKED_KEY, gwi_quote(name).text, head->table->settings.header);
+    return true;
+}
+
 bool gwi_check_first_name(const gwi_header *head)
 {
     gw_text name = gwi_text_at(head->sheet, head->names, 0);
     gwi_place place = gwi_place_of(head->sheet, head->names, 1);
-    gwi_row_shape shape = gwi_shape_of(head->sheet, head->names);
-    if (!shape.has_id && gwi_word_number(name, "#|#id|# id") >= 0 && head->data < head->end &&
-        gwi_is_value(head->sheet, head->data, 0))
-        return gwi_error(head->build, place,
-                         "%s would leave out what looks like the key; name the column id, or #note to leave it out",
-                         gwi_quote(name).text);
-    if (shape.filled > 1 && !head->table->settings.header_row && !head->is_described &&
+    if (gwi_shape_of(head->sheet, head->names).filled > 1 && !head->table->settings.header_row && !head->is_described &&
         gwi_is_value(head->sheet, head->names, 0))
-        return gwi_error(
-            head->build, place,
-            "%s looks like data, but the first row must name the columns; if it does, give --header-row %u",
-            gwi_quote(name).text, (unsigned)head->names->number);
-    return true;
+        return gwi_error(head->build, place,
+                         "%s looks like data; if no row names the columns, give --header letters, and if this one "
+                         "does, --header-row %u",
+                         gwi_quote(name).text, (unsigned)head->names->number);
+    return check_first_mark(head, name, place);
 }
 
 // Whether it has a space or a letter outside ASCII, as a description has and a name in code has not.
@@ -213,6 +233,30 @@ static bool starts_with_descriptions(const gwi_header *head, uint32_t key)
                filled;
 }
 
+// Marks that leave nothing to the server, or digits that start with "both" where the keys do not count from 3.
+static bool may_start_with_groups(const gwi_header *head, uint32_t key)
+{
+    const gwi_sheet *sheet = head->sheet;
+    gw_text mark = gwi_text_at(sheet, head->data, key);
+    if (gwi_text_is(mark, "3"))
+        return head->data + 1 < head->end && gwi_holds_digits(sheet, head->data) &&
+               gwi_word_number(gwi_text_at(sheet, head->data + 1, key), "2|3|4") < 0;
+    for (uint32_t column = 0; column < head->data->cell_count; column++)
+        if (gwi_group_of(gwi_text_at(sheet, head->data, column)) == GWI_NO_GROUP)
+            return false;
+    return gwi_word_number(mark, "cs|sc|c/s") >= 0 && gwi_shape_of(sheet, head->data).filled > 1;
+}
+
+// Whether the names have numbers and words just where the row below has them.
+static bool has_data_as_names(const gwi_header *head)
+{
+    for (uint32_t column = 0; column < head->names->cell_count; column++)
+        if (gwi_is_filled(head->sheet, head->names, column) && gwi_is_filled(head->sheet, head->data, column) &&
+            gwi_is_value(head->sheet, head->names, column) != gwi_is_value(head->sheet, head->data, column))
+            return false;
+    return !gwi_is_value(head->sheet, head->names, 0); // which is an error
+}
+
 // The first row of data may be more of the header, or show that the sheet is vertical.
 static bool check_first_row(const gwi_header *head)
 {
@@ -232,15 +276,46 @@ static bool check_first_row(const gwi_header *head)
                  "this row looks like descriptions, and is kept; to leave it out, give --header \"%s skip\", and to "
                  "keep it, the same without that skip",
                  head->table->settings.header);
+    if (may_start_with_groups(head, key))
+        gwi_warn(head->build, place,
+                 "this row may be marks for the client and the server, and is kept; if it is, give --header \"%s "
+                 "groups\", and if it is data, the same without groups",
+                 head->table->settings.header);
     bool has_types_beside = gwi_is_sure_type(head, gwi_text_at(sheet, head->names, key + 1)) &&
                             gwi_is_sure_type(head, gwi_text_at(sheet, head->data, key + 1));
     if (!head->types && !sheet->is_transposed &&
         (has_types_beside || (names.filled == 2 && gwi_is_value(sheet, head->names, key + 1))))
         gwi_warn(head->build, gwi_place_of(sheet, head->names, key + 2),
-                 "this is taken for a column's name; if the names go down the sheet, give --vertical, and if not, "
-                 "--header %s",
+                 "this is taken for a column's name; if the names go down the sheet, give --vertical, if there are "
+                 "none, --header letters, and otherwise --header %s",
+                 GWI_QUOTE(head->table->settings.header));
+    else if (!head->types && !head->table->settings.header_row && names.has_values && !names.has_id &&
+             has_data_as_names(head))
+        gwi_warn(head->build, gwi_place_of(sheet, head->names, 0),
+                 "this row is taken for the column names, though it looks like the next; if no row names the columns, "
+                 "give --header letters, and if this one does, --header %s",
                  GWI_QUOTE(head->table->settings.header));
     return true;
+}
+
+// The usual order is names, types and data. The user must confirm any other.
+static bool choose_rows(gwi_header *head)
+{
+    const gwi_header sorted = gwi_sort_top_rows(head);
+    if (sorted.names && sorted.groups)
+        return gwi_advise_header(
+            &sorted, sorted.groups,
+            gwi_holds_digits(head->sheet, sorted.groups)
+                ? "marks (groups reads 1 as the client, 2 as the server, 3 as both and 0 as neither)"
+                : "marks for the client and the server");
+    if (sorted.names && sorted.types && sorted.types < sorted.names)
+        return gwi_advise_header(&sorted, sorted.types, "types, but is above the names");
+    if (!find_names(head))
+        return false;
+    find_types(head);
+    if (sorted.names && sorted.types && sorted.types >= head->data)
+        return gwi_advise_header(&sorted, sorted.types, "types");
+    return !sorted.names || sorted.names < head->data || gwi_advise_header(&sorted, sorted.names, "the columns' names");
 }
 
 // It looks at the top rows without the comments, which may stand above the header or inside it.
@@ -257,19 +332,7 @@ bool gwi_guess_plain_header(gwi_header *head)
         return gwi_error(head->build, gwi_place_of(head->sheet, NULL, 0), "every row is a comment");
     guess.data = top;
     guess.end = top + count;
-    gwi_header sorted = gwi_sort_top_rows(&guess);
-    if (sorted.names && sorted.groups)
-        return gwi_advise_header(&sorted, sorted.groups, "marks for the client and the server");
-    if (sorted.names && sorted.types && sorted.types < sorted.names)
-        return gwi_advise_header(&sorted, sorted.types, "types, but is above the names");
-    if (!find_names(&guess))
-        return false;
-    find_types(&guess);
-    if (sorted.names && sorted.types && sorted.types >= guess.data)
-        return gwi_advise_header(&sorted, sorted.types, "types");
-    if (sorted.names && sorted.names >= guess.data)
-        return gwi_advise_header(&sorted, sorted.names, "the columns' names");
-    return check_types(&guess) && gwi_describe_header(&guess) && check_first_row(&guess);
+    return choose_rows(&guess) && check_types(&guess) && gwi_describe_header(&guess) && check_first_row(&guess);
 }
 
 // ---- StarForce: rows that start with # give a title, the names, the types and descriptions ----
@@ -290,4 +353,23 @@ bool gwi_find_starforce_header(gwi_header *head)
         }
     }
     return false;
+}
+
+// ---- SaintCoinach, which exports Final Fantasy XIV: the columns' numbers, names, perhaps offsets, and types ----
+
+bool gwi_find_numbered_header(gwi_header *head)
+{
+    const gwi_sheet *sheet = head->sheet;
+    const gwi_sheet_row *numbers = sheet->rows.items;
+    if (sheet->rows.count < 3 || !gwi_text_is(gwi_text_at(sheet, numbers, 0), "key") ||
+        !gwi_text_is(gwi_text_at(sheet, numbers, 1), "0") || !gwi_text_is(gwi_text_at(sheet, numbers + 1, 0), "#"))
+        return false;
+    const gwi_sheet_row *types = numbers + 2 + gwi_text_is(gwi_text_at(sheet, numbers + 2, 0), "offset");
+    if (types == head->end || !gwi_text_is(gwi_text_at(sheet, types, 0), "int32"))
+        return false;
+    head->is_numbered = true;
+    head->names = numbers + 1;
+    head->types = types;
+    head->data = types + 1;
+    return true;
 }

@@ -1,4 +1,5 @@
-// Titles of several levels, and Luban's fields over several columns or rows. They come down to one row of names.
+// Titles of several levels, Luban's fields over several columns or rows, and columns with no name of their own. They
+// come down to one row of names.
 #include "config/compiler/header.h"
 
 #include <stdio.h>
@@ -125,6 +126,8 @@ static bool has_luban_fields(const joiner *join)
 
 bool gwi_join_titles(gwi_header *head)
 {
+    if (!head->names)
+        return true;
     joiner join = {head, {head->names}, 1, head->names->cell_count, head->table->style == GWI_LUBAN};
     for (uint32_t i = 0; i < head->subtitle_count; i++) {
         join.levels[join.level_count++] = head->subtitles[i];
@@ -138,5 +141,71 @@ bool gwi_join_titles(gwi_header *head)
     if (!head->separators || !name_columns(&join, 0, head->table->style != GWI_PLAIN, GWI_MAX_COLUMNS))
         return false;
     head->names = &head->joined_titles;
+    return true;
+}
+
+// As far as any name or value reaches. In CSV, a cell past the row of names stays an error.
+static uint32_t width_of(const gwi_header *head, const gwi_sheet_row *names)
+{
+    bool is_bounded = names->cell_count && head->sheet->source->separator && !head->sheet->is_transposed;
+    uint32_t width = names->cell_count;
+    while (width && !gwi_is_filled(head->sheet, names, width - 1) && !head->is_numbered)
+        width--;
+    for (const gwi_sheet_row *row = head->data; row < head->end; row++)
+        for (uint32_t end = is_bounded ? names->cell_count : row->cell_count; end > width; end--)
+            if (gwi_is_filled(head->sheet, row, end - 1) && !gwi_is_comment(head, row))
+                width = end;
+    return width;
+}
+
+static bool add_label(joiner *join, uint32_t column)
+{
+    char label[16] = "", *start = label;
+    if (join->head->is_numbered) {
+        snprintf(label, sizeof label, "%u", (unsigned)column - 1);
+    } else {
+        start += sizeof label - 1;
+        for (uint32_t rest = column + 1; rest; rest = (rest - 1) / 26)
+            *--start = (char)('A' + (rest - 1) % 26);
+    }
+    return add(join, join->name.count ? "_" : "", gwi_text(start), "");
+}
+
+// Whether two columns of one name make a list, as they do with one type.
+static bool is_list(const gwi_header *head, const char *name, uint32_t first, uint32_t column)
+{
+    gw_text type = head->types && !head->is_numbered ? gwi_text_at(head->sheet, head->types, column) : gwi_text("");
+    return gwi_schema_gives_type(head->compiler, head->table, name) ||
+           (type.size && gwi_text_is(gwi_text_at(head->sheet, head->types, first), gwi_keep(head->build, type)));
+}
+
+// A name without its # and the spaces after that, or id if no more is left.
+static gw_text unmarked(gw_text name)
+{
+    name = gwi_trim(gwi_text_after(name, 1));
+    return name.size ? name : gwi_text("id");
+}
+
+bool gwi_complete_names(gwi_header *head)
+{
+    if (!head->has_letters && !head->is_numbered)
+        return true;
+    bool has_marked_key = head->names && gwi_has_marked_key(head);
+    gwi_sheet_row names = head->names ? *head->names : (gwi_sheet_row){0};
+    head->joined_titles =
+        (gwi_sheet_row){(uint32_t)head->sheet->cells.count, .line = names.line, .number = names.number};
+    head->names = &head->joined_titles;
+    joiner join = {head};
+    gwi_names firsts = {0};
+    for (uint32_t column = 0, width = width_of(head, &names); column < width; column++, join.name.count = 0) {
+        gw_text text = gwi_text_at(head->sheet, &names, column);
+        const char *name = gwi_keep(head->build, column == 0 && has_marked_key ? unmarked(text) : text);
+        size_t first = gwi_number_named(&firsts, gwi_text(name));
+        bool needs_label = !*name || (first != SIZE_MAX && !is_list(head, name, (uint32_t)first, column));
+        if (!add(&join, name, gwi_text(""), "") || (needs_label && !add_label(&join, column)) ||
+            !put_name(&join, column, (gw_text){join.name.items, join.name.count}) ||
+            (first == SIZE_MAX && !gwi_add_name(head->build, &firsts, name, column)))
+            return false;
+    }
     return true;
 }

@@ -6,11 +6,12 @@ enum {
     NAMES,
     GROUPS,
     TYPES,
+    LETTERS, // which takes no row
     ROLE_COUNT,
     MAX_HEADER_ROWS = 4096,
 };
 
-static const char *const role_words[] = {"skip", "names", "groups", "types"};
+static const char *const role_words[] = {"skip", "names", "groups", "types", "letters"};
 
 // ROLE_COUNT for any other word.
 static int take_role(gw_text *words)
@@ -29,8 +30,8 @@ bool gwi_is_header_description(const char *words)
     size_t counts[ROLE_COUNT + 1] = {0};
     for (gw_text rest = gwi_trim(gwi_text(words)); rest.size;)
         counts[take_role(&rest)]++;
-    return counts[NAMES] >= 1 && counts[NAMES] <= GWI_MAX_LEVELS && counts[GROUPS] <= 1 && counts[TYPES] <= 1 &&
-           counts[ROLE_COUNT] == 0;
+    return counts[NAMES] + counts[LETTERS] >= 1 && counts[NAMES] <= GWI_MAX_LEVELS && counts[GROUPS] <= 1 &&
+           counts[TYPES] <= 1 && counts[ROLE_COUNT] == 0;
 }
 
 bool gwi_describe_header(const gwi_header *head)
@@ -57,6 +58,14 @@ bool gwi_describe_header(const gwi_header *head)
     return true;
 }
 
+const char *gwi_header_without_types(gwi_build *build, const char *words)
+{
+    const char *types = words ? strstr(words, role_words[TYPES]) : NULL;
+    return types ? gwi_join(build, gwi_keep(build, (gw_text){words, (size_t)(types - words)}), role_words[SKIP],
+                            types + strlen(role_words[TYPES]))
+                 : NULL;
+}
+
 static bool is_remark(const gwi_header *head, const gwi_sheet_row *row)
 {
     return gwi_is_comment(head, row) && gwi_shape_of(head->sheet, row).filled == 1 && head->is_described &&
@@ -71,8 +80,14 @@ bool gwi_follow_description(gwi_header *head)
     const char *description = head->table->settings.header;
     uint32_t number = row->number;
     head->subtitle_count = 0;
-    for (gw_text words = gwi_trim(gwi_text(description)); words.size; number++) {
+    for (gw_text words = gwi_trim(gwi_text(description)); words.size;) {
         int role = take_role(&words);
+        head->has_letters |= role == LETTERS;
+        if (head->has_letters && head->table->style != GWI_PLAIN)
+            return gwi_error(head->build, gwi_place_of(head->sheet, NULL, 0),
+                             "a Luban or StarForce sheet names its own columns; take letters out of --header");
+        if (role == LETTERS)
+            continue;
         bool is_needed = role == NAMES || role == TYPES;
         while (is_needed && row < head->end && is_remark(head, row))
             row++;
@@ -84,6 +99,7 @@ bool gwi_follow_description(gwi_header *head)
             number = row->number;
             *(role == NAMES && rows[NAMES] ? &head->subtitles[head->subtitle_count++] : &rows[role]) = row++;
         }
+        number++;
     }
     head->names = rows[NAMES];
     head->groups = rows[GROUPS];

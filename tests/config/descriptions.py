@@ -38,6 +38,9 @@ class Descriptions(TableTest):
         self.assertIn('give --header "skip types names"', self.refusal("编号,名称\nnumber,string\nkey,name\n1,a\n"))
         self.assertIn('give --header "skip names"', self.refusal("编号,名称\nkey,name\n1,a\n"))
 
+    def test_a_row_of_defaults_above_the_types_is_never_data(self):
+        self.assertIn('give --header "names skip types"', self.refusal("key,hp\nnone,100\nstring,int\nrat,5\n"))
+
     def test_columns_may_be_named_as_types_are(self):
         self.assertEqual(self.rows("str,int\nint,int\n1,2\n", "--strict"), [{"str": 1, "int": 2}])
 
@@ -52,6 +55,62 @@ class Descriptions(TableTest):
     def test_groups_have_several_spellings(self):
         for marks in ["A,C,S", "both,client,server", "前后端,客户端,服务器", "双端,前端,后端"]:
             self.assertEqual(self.rows(marks + "\nid,n,odds\n1,2,3\n", "--header", "groups names"), [{"id": 1, "n": 2}])
+
+    def test_groups_may_be_digits(self):
+        top = {"names": "id,name,hp,odds", "types": "int,string,int,int", "groups": "3,1,3,2"}
+        for order in [*itertools.permutations(top), ("names", "groups"), ("groups", "names")]:
+            content = "".join(top[word] + "\n" for word in order) + "10,Axe,5,7\n11,Bow,6,8\n"
+            self.assertIn(f'give --header "{" ".join(order)}"', self.refusal(content))
+            self.assertEqual(self.described(content, header=" ".join(order))[0], {"id": 10, "name": "Axe", "hp": 5})
+        self.assertEqual(self.rows("id,why,odds\n3,0,2\n1,x,5\n", "--header", "names groups", "--server"),
+                         [{"id": 1, "odds": 5}])
+        content = "id,name,hp,odds\n0,1,0,2\n10,Axe,1,5\n"
+        self.assertIn("--header", self.refusal(content))
+        self.assertIn("0 would leave out the first column", self.refusal(content, "--header", "names groups"))
+
+    def test_a_first_row_that_may_be_marks_warns_until_the_user_says(self):
+        for content in ["id,hp,odds\n3,1,2\n10,5,7\n", "id,name\ncs,c\naxe,Axe\n"]:
+            self.assertEqual(len(self.rows(content)), 2)
+            self.assertIn('--header "names groups"', self.warnings)
+            self.assertEqual(len(self.described(content, header="names")), 2)
+
+    def test_small_numbers_are_not_taken_for_groups(self):
+        for content in ["id,a,b\n3,1,2\n4,1,2\n", "id,a,b\n1,3,2\n10,3,2\n", "id,a,b\n0,0,0\n10,0,1\n"]:
+            self.assertEqual(len(self.rows(content, "--strict")), 2)
+        self.assertEqual(len(self.rows("id,next,n\nint,int[],int\n1,2,2\n10,1|2,5\n", "--strict")), 2)
+
+    def test_a_sheet_without_names_goes_by_letters(self):
+        self.assertIn("--header letters", self.refusal("1;sea\n2;land\n"))
+        self.assertEqual(self.described("1;sea\n2;land\n", header="letters"),
+                         [{"A": 1, "B": "sea"}, {"A": 2, "B": "land"}])
+        self.rows("Rat,5,bite\nWolf,7,claw\n")
+        self.assertIn("--header letters", self.warnings)
+        self.assertEqual(self.described("string,int\n1,2\n", header="letters types"), [{"A": "1", "B": 2}])
+        self.assertEqual(list(self.described("1," * 27 + "1\n", header="letters")[0])[-3:], ["Z", "AA", "AB"])
+        self.assertEqual(self.rows(workbook({"S": [[1], [2, "x"]]}), "--header", "letters", name="t.xlsx"),
+                         [{"A": 1, "B": None}, {"A": 2, "B": "x"}])
+        self.assertIn("2 of 3 cells", self.refusal("1,a\n2,b,c\n", "--header", "letters"))
+        self.assertIn("take letters out", self.refusal("##var,id\n,1\n", "--header", "letters"))
+
+    def test_letters_keep_columns_whose_names_repeat_or_are_missing(self):
+        content = "id,need,need,,#note,#note,\n1,a,b,c,d,e,\n"
+        self.assertIn('--header "names letters"', self.refusal(content))
+        self.assertEqual(self.described(content, header="names letters"),
+                         [{"id": 1, "need": "a", "need_C": "b", "D": "c"}])
+        self.assertEqual(self.described("id,s,s,s\nint,int,int,bool\n1,2,3,1\n", header="names types letters"),
+                         [{"id": 1, "s": [2, 3], "s_D": True}])
+        self.assertIn("past the last column", self.refusal("id,n\n1,a,b\n", "--header", "names letters"))
+
+    def test_a_mark_before_the_first_name_does_not_lose_the_key_in_silence(self):
+        for first, kept in [("#", "id"), ("# code", "code")]:
+            content = f"{first},hp\nrat,5\n"
+            self.assertEqual(self.rows(content), [{"hp": 5}])
+            self.assertIn('--header "names letters"', self.warnings)
+            self.assertEqual(self.described(content, header="names letters"), [{kept: "rat", "hp": 5}])
+        self.assertIn('--header "names letters"', self.refusal("#id,hp\n1,5\n"))
+        self.assertEqual(self.described("#id,hp\n1,5\n", header="names letters"), [{"id": 1, "hp": 5}])
+        for content in ["#,id\n1,5\n", "#note,id\nx,5\n"]:
+            self.assertEqual(self.rows(content, "--strict"), [{"id": 5}])
 
     def test_a_column_for_nobody_is_left_out(self):
         content = "id,remark,extra\nint,?,json\nALL,NONE,c|s\n1,x,[2]\n"
@@ -90,6 +149,11 @@ class Descriptions(TableTest):
         self.assertIn('cell C4: "x"', self.refusal(TOWERS.replace("150", "x"), "--continued"))
         self.assertIn("no record above", self.refusal(TOWERS.replace("Cannon", ""), "--continued"))
         self.assertEqual(self.rows("id,n\nint,int[]\n1,1|2\n,3\n", "--continued"), [{"id": 1, "n": [[1, 2], [3]]}])
+
+    def test_a_row_with_an_empty_key_may_stand_alone(self):
+        content = "name,id\nScout,scout\nPlanned,\n"
+        self.assertIn("name another key with --key", self.refusal(content))
+        self.assertEqual(self.rows(content, "--key", "t=name")[1], {"name": "Planned", "id": None})
 
     def test_a_key_that_lets_no_row_continue_warns_until_the_user_names_one(self):
         content = "level,name,hp\n1,Cannon,100\n2,,150\n"
@@ -176,6 +240,24 @@ class Guesses(TableTest):
         self.rows(content)
         header = re.search('--header "(.*?)"', self.warnings)[1]
         self.assertEqual(self.rows(content, "--header", header, "--strict"), [{"id": "sword", "name": "Sword"}])
+
+    def test_the_advice_about_a_type_that_cannot_be_read_works(self):
+        for kind in ["Enum", "Loot"]:
+            content = f"Items\nid,kind,n\nint,{kind},int\n1,axe,2\n"
+            self.assertIn('inferred, give --header "skip names skip"', self.refusal(content))
+            self.assertEqual(self.rows(content, "--header", "skip names skip"), [{"id": 1, "kind": "axe", "n": 2}])
+
+    def test_a_saintcoinach_sheet_needs_no_description(self):
+        for offsets in ["", "offset,0,4,8,12,13,16\n"]:
+            content = (f"key,0,1,2,3,4,5\n#,Name,,Icon,Rare,Name,Model\n{offsets}"
+                       'int32,str,byte,Image,bit&01,str,int64\n7,"12",3,60,True,"x","1, 2, 0, 0"\n')
+            self.assertEqual(self.rows(content, "--strict"), [
+                {"id": 7, "Name": "12", "1": 3, "Icon": 60, "Rare": True, "Name_4": "x", "Model": "1, 2, 0, 0"}])
+        self.assertEqual([row["id"] for row in self.rows("key,0\n#,N\nint32,byte\n1.1,2\n1.10,3\n")], ["1.1", "1.10"])
+
+    def test_a_cell_between_tabs_may_start_with_speech(self):
+        content = 'id\tline\n1\t"Run!" he said\n2\t"a ""b"" c"\n3\t"d\te" \n'
+        self.assertEqual([row["line"] for row in self.rows(content)], ['"Run!" he said', 'a "b" c', "d\te"])
 
     def test_a_row_of_unknown_types_is_never_data(self):
         self.assertIn("--header", self.refusal("name,a,b,c\nString,Loot,Icon,Sound\ndaily,x,y,z\n"))
