@@ -46,16 +46,8 @@ bool gwi_holds_groups(const gwi_sheet *sheet, const gwi_sheet_row *row)
 
 bool gwi_holds_digits(const gwi_sheet *sheet, const gwi_sheet_row *row)
 {
-    int last = -1;
-    bool counts_up = true;
-    for (uint32_t column = 0; column < row->cell_count; column++) {
-        if (!gwi_is_filled(sheet, row, column))
-            continue;
-        int digit = gwi_word_number(gwi_text_at(sheet, row, column), "0|1|2|3");
-        if (digit < 0)
+    for (uint32_t column = 0; column < row->cell_count; column++)
+        if (gwi_is_filled(sheet, row, column) && gwi_word_number(gwi_text_at(sheet, row, column), "0|1|2|3") < 0)
             return false;
-        counts_up &= last < 0 || digit == last + 1;
-        last = digit;
-    }
-    return !counts_up;
+    return gwi_shape_of(sheet, row).filled > 1;
 }

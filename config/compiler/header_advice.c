@@ -48,12 +48,19 @@ static bool has_digit_above_words(const gwi_header *head, const gwi_sheet_row *r
     return false;
 }
 
-static bool has_server_mark(const gwi_sheet *sheet, const gwi_sheet_row *row)
+// Whether its digits have a 2, for the server, and do not just number the columns.
+static bool has_server_digit(const gwi_sheet *sheet, const gwi_sheet_row *row)
 {
-    for (uint32_t column = 0; column < row->cell_count; column++)
-        if (gwi_group_of(gwi_text_at(sheet, row, column)) == GWI_FOR_SERVER)
-            return true;
-    return false;
+    bool has_server = false, counts_up = true;
+    for (uint32_t column = 0, last = 0; column < row->cell_count; column++) {
+        if (!gwi_is_filled(sheet, row, column))
+            continue;
+        uint32_t digit = (uint32_t)*gwi_text_at(sheet, row, column).data;
+        has_server |= digit == '2';
+        counts_up &= !last || digit == last + 1;
+        last = digit;
+    }
+    return has_server && !counts_up;
 }
 
 // Digits are marks if more of the header follows them, or if they cannot be the first row of the data that does.
@@ -64,7 +71,7 @@ static bool holds_digit_groups(const gwi_header *head, const gwi_sheet_row *row)
         return false;
     gwi_row_shape next = gwi_shape_of(sheet, row + 1);
     if (row == head->data || (!next.has_values && (next.has_id || holds_types(head, row + 1))))
-        return !next.has_values && has_server_mark(sheet, row);
+        return !next.has_values && has_server_digit(sheet, row);
     uint32_t key = gwi_first_filled(sheet, row);
     gw_text following = gwi_text_at(sheet, row + 1, key);
     bool counts_on = following.size == 1 && *following.data == *gwi_text_at(sheet, row, key).data + 1;

@@ -181,8 +181,8 @@ bool gwi_check_first_name(const gwi_header *head)
     if (gwi_shape_of(head->sheet, head->names).filled > 1 && !head->table->settings.header_row && !head->is_described &&
         gwi_is_value(head->sheet, head->names, 0))
         return gwi_error(head->build, place,
-                         "%s looks like data; if no row names the columns, give --header letters, and if this one "
-                         "does, --header-row %u",
+                         "%s looks like data; if no row names the columns, give --header letters, and if one does, "
+                         "its number, as in --header-row %u",
                          gwi_quote(name).text, (unsigned)head->names->number);
     return check_first_mark(head, name, place);
 }
@@ -221,16 +221,19 @@ static void find_types(gwi_header *head)
     head->data = head->types ? head->types + 1 : next;
 }
 
-// Prose in every cell, above keys that are none.
+// The key's own name again, or prose in every cell above keys that are none.
 static bool starts_with_descriptions(const gwi_header *head, uint32_t key)
 {
     uint32_t filled = gwi_shape_of(head->sheet, head->data).filled;
+    gw_text first = gwi_text_at(head->sheet, head->data, key);
+    if (filled > 1 && first.size && !gwi_shape_of(head->sheet, head->data).has_values &&
+        gwi_text_is(first, gwi_keep(head->build, gwi_text_at(head->sheet, head->names, key))))
+        return true;
     const gwi_sheet_row *below = head->data + 1;
     while (below < head->end && !is_prose(gwi_text_at(head->sheet, below, key)))
         below++;
     return filled > 1 && below == head->end && below > head->data + 1 &&
-           gwi_count_prose(head->sheet, head->data) + gwi_text_is(gwi_text_at(head->sheet, head->data, key), "id") ==
-               filled;
+           gwi_count_prose(head->sheet, head->data) + gwi_text_is(first, "id") == filled;
 }
 
 // Marks that leave nothing to the server, or digits that start with "both" where the keys do not count from 3.
@@ -248,13 +251,48 @@ static bool may_start_with_groups(const gwi_header *head, uint32_t key)
 }
 
 // Whether the names have numbers and words just where the row below has them.
-static bool has_data_as_names(const gwi_header *head)
+static bool has_shape_of_data(const gwi_header *head)
 {
     for (uint32_t column = 0; column < head->names->cell_count; column++)
         if (gwi_is_filled(head->sheet, head->names, column) && gwi_is_filled(head->sheet, head->data, column) &&
             gwi_is_value(head->sheet, head->names, column) != gwi_is_value(head->sheet, head->data, column))
             return false;
-    return !gwi_is_value(head->sheet, head->names, 0); // which is an error
+    return true;
+}
+
+// Whether a name comes twice more in its own column, as a kind or a category would.
+static bool repeats_a_name(const gwi_header *head)
+{
+    for (uint32_t column = 0; column < head->names->cell_count; column++) {
+        const char *name = gwi_keep(head->build, gwi_text_at(head->sheet, head->names, column));
+        int count = 0;
+        for (const gwi_sheet_row *row = head->data; *name && row < head->end; row++) {
+            gw_text text = gwi_text_at(head->sheet, row, column);
+            count += text.size == strlen(name) && gwi_starts_with(text, name);
+        }
+        if (count > 1)
+            return true;
+    }
+    return false;
+}
+
+// The names may go down the sheet, or there may be none.
+static void check_names(const gwi_header *head, gwi_row_shape names, uint32_t key)
+{
+    const gwi_sheet *sheet = head->sheet;
+    bool has_types_beside = gwi_is_sure_type(head, gwi_text_at(sheet, head->names, key + 1)) &&
+                            gwi_is_sure_type(head, gwi_text_at(sheet, head->data, key + 1));
+    if (!sheet->is_transposed && (has_types_beside || (names.filled == 2 && gwi_is_value(sheet, head->names, key + 1))))
+        gwi_warn(head->build, gwi_place_of(sheet, head->names, key + 2),
+                 "this is taken for a column's name; if the names go down the sheet, give --vertical, if there are "
+                 "none, --header letters, and otherwise --header %s",
+                 GWI_QUOTE(head->table->settings.header));
+    else if (!head->table->settings.header_row && !names.has_id && !gwi_is_value(sheet, head->names, 0) &&
+             has_shape_of_data(head) && (names.has_values || repeats_a_name(head)))
+        gwi_warn(head->build, gwi_place_of(sheet, head->names, 0),
+                 "this row is taken for the column names, though it looks like the next; if no row names the columns, "
+                 "give --header letters, and if this one does, --header %s",
+                 GWI_QUOTE(head->table->settings.header));
 }
 
 // The first row of data may be more of the header, or show that the sheet is vertical.
@@ -281,20 +319,8 @@ static bool check_first_row(const gwi_header *head)
                  "this row may be marks for the client and the server, and is kept; if it is, give --header \"%s "
                  "groups\", and if it is data, the same without groups",
                  head->table->settings.header);
-    bool has_types_beside = gwi_is_sure_type(head, gwi_text_at(sheet, head->names, key + 1)) &&
-                            gwi_is_sure_type(head, gwi_text_at(sheet, head->data, key + 1));
-    if (!head->types && !sheet->is_transposed &&
-        (has_types_beside || (names.filled == 2 && gwi_is_value(sheet, head->names, key + 1))))
-        gwi_warn(head->build, gwi_place_of(sheet, head->names, key + 2),
-                 "this is taken for a column's name; if the names go down the sheet, give --vertical, if there are "
-                 "none, --header letters, and otherwise --header %s",
-                 GWI_QUOTE(head->table->settings.header));
-    else if (!head->types && !head->table->settings.header_row && names.has_values && !names.has_id &&
-             has_data_as_names(head))
-        gwi_warn(head->build, gwi_place_of(sheet, head->names, 0),
-                 "this row is taken for the column names, though it looks like the next; if no row names the columns, "
-                 "give --header letters, and if this one does, --header %s",
-                 GWI_QUOTE(head->table->settings.header));
+    if (!head->types)
+        check_names(head, names, key);
     return true;
 }
 

@@ -64,6 +64,8 @@ class Descriptions(TableTest):
             self.assertEqual(self.described(content, header=" ".join(order))[0], {"id": 10, "name": "Axe", "hp": 5})
         self.assertEqual(self.rows("id,why,odds\n3,0,2\n1,x,5\n", "--header", "names groups", "--server"),
                          [{"id": 1, "odds": 5}])
+        self.assertIn('give --header "names groups"', self.refusal("id,odds,name\n1,2,3\n10,5,Axe\n"))
+        self.assertEqual(self.rows("1,2,3\nid,name,hp\n10,Axe,5\n"), [{"id": 10, "name": "Axe", "hp": 5}])
         content = "id,name,hp,odds\n0,1,0,2\n10,Axe,1,5\n"
         self.assertIn("--header", self.refusal(content))
         self.assertIn("0 would leave out the first column", self.refusal(content, "--header", "names groups"))
@@ -83,8 +85,10 @@ class Descriptions(TableTest):
         self.assertIn("--header letters", self.refusal("1;sea\n2;land\n"))
         self.assertEqual(self.described("1;sea\n2;land\n", header="letters"),
                          [{"A": 1, "B": "sea"}, {"A": 2, "B": "land"}])
-        self.rows("Rat,5,bite\nWolf,7,claw\n")
-        self.assertIn("--header letters", self.warnings)
+        for content in ["Rat,5,bite\nWolf,7,claw\n", "Axe,weapon\nCap,armor\nBow,weapon\nPike,weapon\n"]:
+            self.rows(content)
+            self.assertIn("--header letters", self.warnings)
+        self.assertEqual(len(self.rows("key,English\nlanguage,English\nok,OK\n", "--strict")), 2)
         self.assertEqual(self.described("string,int\n1,2\n", header="letters types"), [{"A": "1", "B": 2}])
         self.assertEqual(list(self.described("1," * 27 + "1\n", header="letters")[0])[-3:], ["Z", "AA", "AB"])
         self.assertEqual(self.rows(workbook({"S": [[1], [2, "x"]]}), "--header", "letters", name="t.xlsx"),
@@ -236,10 +240,11 @@ class Guesses(TableTest):
         self.assertEqual(self.rows("id,start:date\n1,x\n"), [{"id": 1, "start:date": "x"}])
 
     def test_the_advice_about_descriptions_below_the_types_works(self):
-        content = "id,name\nstring,string\n编号,名称\nsword,Sword\n"
-        self.rows(content)
-        header = re.search('--header "(.*?)"', self.warnings)[1]
-        self.assertEqual(self.rows(content, "--header", header, "--strict"), [{"id": "sword", "name": "Sword"}])
+        for descriptions in ["编号,名称", "ID,Title"]:
+            content = f"id,name\nstring,string\n{descriptions}\nsword,Sword\n"
+            self.rows(content)
+            header = re.search('--header "(.*?)"', self.warnings)[1]
+            self.assertEqual(self.rows(content, "--header", header, "--strict"), [{"id": "sword", "name": "Sword"}])
 
     def test_the_advice_about_a_type_that_cannot_be_read_works(self):
         for kind in ["Enum", "Loot"]:
