@@ -32,17 +32,18 @@ static bool holds_letters(const gwi_sheet *sheet, const gwi_sheet_row *row)
     return shape.filled && !shape.has_values;
 }
 
-// Whether a column has a digit other than 0 in this row, and only words below it. 1|2 is no word.
+// Whether a column has a digit other than 0 in this row, and below it only words, two or more. 1|2 is no word.
 static bool has_digit_above_words(const gwi_header *head, const gwi_sheet_row *row)
 {
     for (uint32_t column = 0; column < row->cell_count; column++) {
-        bool has_words = false, has_digits = gwi_word_number(gwi_text_at(head->sheet, row, column), "1|2|3") < 0;
+        int words = 0;
+        bool has_digits = gwi_word_number(gwi_text_at(head->sheet, row, column), "1|2|3") < 0;
         for (const gwi_sheet_row *below = row + 1; below < head->end && !has_digits; below++) {
             gw_text text = gwi_text_at(head->sheet, below, column);
             has_digits = gwi_is_value(head->sheet, below, column) || (text.size && gwi_is_digit(*text.data));
-            has_words |= text.size > 0;
+            words += text.size > 0;
         }
-        if (has_words && !has_digits)
+        if (words > 1 && !has_digits)
             return true;
     }
     return false;

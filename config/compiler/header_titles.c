@@ -144,12 +144,13 @@ bool gwi_join_titles(gwi_header *head)
     return true;
 }
 
-// As far as any name or value reaches. In CSV, a cell past the row of names stays an error.
+// As far as any name, type or value reaches. In CSV, a cell past the row of names stays an error.
 static uint32_t width_of(const gwi_header *head, const gwi_sheet_row *names)
 {
     bool is_bounded = names->cell_count && head->sheet->source->separator && !head->sheet->is_transposed;
     uint32_t width = names->cell_count;
-    while (width && !gwi_is_filled(head->sheet, names, width - 1) && !head->is_numbered)
+    while (width && !gwi_is_filled(head->sheet, names, width - 1) &&
+           !(head->types && gwi_is_filled(head->sheet, head->types, width - 1)))
         width--;
     for (const gwi_sheet_row *row = head->data; row < head->end; row++)
         for (uint32_t end = is_bounded ? names->cell_count : row->cell_count; end > width; end--)

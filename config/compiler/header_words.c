@@ -72,6 +72,12 @@ static bool is_remark(const gwi_header *head, const gwi_sheet_row *row)
            head->table->style == GWI_PLAIN;
 }
 
+static bool looks_like_groups(const gwi_sheet *sheet, const gwi_sheet_row *row)
+{
+    return gwi_holds_groups(sheet, row) ||
+           (gwi_holds_digits(sheet, row) && gwi_text_is(gwi_text_at(sheet, row, gwi_first_filled(sheet, row)), "3"));
+}
+
 // A blank row counts, or an empty row of descriptions would cost the first row of data. Neither it nor a
 // comment of one cell is ever the names or the types.
 bool gwi_follow_description(gwi_header *head)
@@ -95,6 +101,10 @@ bool gwi_follow_description(gwi_header *head)
             return gwi_error(head->build, gwi_place_of(head->sheet, NULL, 0),
                              "the sheet ends before the row of %s in --header %s", role_words[role],
                              GWI_QUOTE(description));
+        if (role == GROUPS && row < head->end && row->number != number && looks_like_groups(head->sheet, row))
+            return gwi_error(head->build, gwi_place_of(head->sheet, row, 0),
+                             "this row looks like the groups, but the blank row above stands for them; remove that, "
+                             "or put a skip for it in --header");
         if (row < head->end && (is_needed || row->number == number)) {
             number = row->number;
             *(role == NAMES && rows[NAMES] ? &head->subtitles[head->subtitle_count++] : &rows[role]) = row++;

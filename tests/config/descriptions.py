@@ -64,9 +64,9 @@ class Descriptions(TableTest):
             self.assertEqual(self.described(content, header=" ".join(order))[0], {"id": 10, "name": "Axe", "hp": 5})
         self.assertEqual(self.rows("id,why,odds\n3,0,2\n1,x,5\n", "--header", "names groups", "--server"),
                          [{"id": 1, "odds": 5}])
-        self.assertIn('give --header "names groups"', self.refusal("id,odds,name\n1,2,3\n10,5,Axe\n"))
+        self.assertIn('give --header "names groups"', self.refusal("id,odds,name\n1,2,3\n10,5,Axe\n11,5,Bow\n"))
         self.assertEqual(self.rows("1,2,3\nid,name,hp\n10,Axe,5\n"), [{"id": 10, "name": "Axe", "hp": 5}])
-        content = "id,name,hp,odds\n0,1,0,2\n10,Axe,1,5\n"
+        content = "id,name,hp,odds\n0,1,0,2\n10,Axe,1,5\n11,Bow,1,5\n"
         self.assertIn("--header", self.refusal(content))
         self.assertIn("0 would leave out the first column", self.refusal(content, "--header", "names groups"))
 
@@ -79,7 +79,15 @@ class Descriptions(TableTest):
     def test_small_numbers_are_not_taken_for_groups(self):
         for content in ["id,a,b\n3,1,2\n4,1,2\n", "id,a,b\n1,3,2\n10,3,2\n", "id,a,b\n0,0,0\n10,0,1\n"]:
             self.assertEqual(len(self.rows(content, "--strict")), 2)
-        self.assertEqual(len(self.rows("id,next,n\nint,int[],int\n1,2,2\n10,1|2,5\n", "--strict")), 2)
+        self.assertEqual(len(self.rows("id,next,n\nint,int[],int\n1,2,2\n10,1|2,5\n11,1|3,5\n", "--strict")), 3)
+        self.assertEqual(len(self.rows("a,b,c\n1,2,3\n4,5,x\n")), 2)
+
+    def test_a_blank_row_does_not_turn_the_groups_into_data(self):
+        for marks in ["3,2", "cs,s"]:
+            content = f"id,odds\n\n{marks}\n10,5\n"
+            self.assertIn("put a skip", self.refusal(content, "--header", "names groups"))
+            self.assertEqual(self.described(content, header="names skip groups"), [{"id": 10}])
+        self.assertEqual(self.described("id,odds\n\n1,2\n", header="names groups"), [{"id": 1, "odds": 2}])
 
     def test_a_sheet_without_names_goes_by_letters(self):
         self.assertIn("--header letters", self.refusal("1;sea\n2;land\n"))
@@ -258,6 +266,7 @@ class Guesses(TableTest):
                        'int32,str,byte,Image,bit&01,str,int64\n7,"12",3,60,True,"x","1, 2, 0, 0"\n')
             self.assertEqual(self.rows(content, "--strict"), [
                 {"id": 7, "Name": "12", "1": 3, "Icon": 60, "Rare": True, "Name_4": "x", "Model": "1, 2, 0, 0"}])
+        self.assertEqual(self.rows("key,0,\n#,,\nint32,str,\n1,,\n"), [{"id": 1, "0": ""}])
         self.assertEqual([row["id"] for row in self.rows("key,0\n#,N\nint32,byte\n1.1,2\n1.10,3\n")], ["1.1", "1.10"])
 
     def test_a_cell_between_tabs_may_start_with_speech(self):
