@@ -163,6 +163,9 @@ static bool check_first_mark(const gwi_header *head, gw_text name, gwi_place pla
 {
     if (head->has_letters || head->is_numbered || head->data == head->end || !gwi_has_marked_key(head))
         return true;
+    if (gwi_shape_of(head->sheet, head->names).filled == 1)
+        return gwi_error(head->build, place, "%s names no column; if it is a comment, give --comment=\"#\"",
+                         gwi_quote(name).text);
     if (gwi_is_value(head->sheet, head->data, 0)) // under another name, numbers have a warning of their own
         return gwi_word_number(name, "#|#id|# id") < 0 ||
                gwi_error(head->build, place, MARKED_KEY, gwi_quote(name).text, head->table->settings.header);

@@ -97,6 +97,8 @@ class Descriptions(TableTest):
             self.rows(content)
             self.assertIn("--header letters", self.warnings)
         self.assertEqual(len(self.rows("key,English\nlanguage,English\nok,OK\n", "--strict")), 2)
+        self.assertIn('--comment="#"', self.refusal("#code and kind\n1;sea\n"))
+        self.assertIn("--header letters", self.refusal("#code and kind\n1;sea\n", "--comment=#"))
         self.assertEqual(self.described("string,int\n1,2\n", header="letters types"), [{"A": "1", "B": 2}])
         self.assertEqual(list(self.described("1," * 27 + "1\n", header="letters")[0])[-3:], ["Z", "AA", "AB"])
         self.assertEqual(self.rows(workbook({"S": [[1], [2, "x"]]}), "--header", "letters", name="t.xlsx"),
