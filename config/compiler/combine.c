@@ -1,5 +1,6 @@
 // One table from several files or sheets. Their rows move to one sheet, which remembers where each came from.
 #include "config/compiler/draft.h"
+#include "config/compiler/json_text.h"
 
 void gwi_add_merger(gwi_compiler *compiler, gw_text table, const char *pattern)
 {
@@ -82,6 +83,12 @@ static bool match_column(combiner *join, const gwi_draft_column *column, uint32_
             return false;
         known = &join->whole.columns.items[join->whole.columns.count - 1];
     }
+    size_t symbol = gwi_differing_symbol(known->name, gwi_text(column->name));
+    if (symbol > 2 && join->whole.sheet->source->is_json)
+        return gwi_error(join->build, column->declaration,
+                         "%s has %s, and names match in any letter case; to keep both, give %s the type any",
+                         known->declaration.file, GWI_QUOTE(known->name),
+                         gwi_quote((gw_text){known->name, symbol - 2}).text);
     if (!gwi_types_agree(known->type_text, column->type_text))
         return gwi_error(join->build, column->declaration, "the type is %s here, but %s in %s",
                          GWI_QUOTE(column->type_text), GWI_QUOTE(known->type_text), known->declaration.file);

@@ -11,16 +11,25 @@ enum {
 // Stands for the column of the rows' names until the others are known. It is not UTF-8, so no member has this name.
 #define NAME_COLUMN "\xff"
 
+// What one reading of a file leaves for the next.
+typedef struct findings {
+    gwi_names whole; // the paths of objects whose names, such as "w" and "W", cannot be those of columns
+    bool is_repeat;  // so the warnings are given
+} findings;
+
 typedef struct reader {
     gwi_source *source;
+    findings *found;
     gw_text unread;
     size_t size;
     uint32_t line, rows;
-    uint32_t gap_line; // of a null just before this row, or 0
+    uint32_t gap_line; // of a null or an empty row just before this row, or 0
     gwi_record record;
     gwi_chars path;     // of the value inside its row, as in "stats.attack"
     gwi_sheet *members; // the table whose rows are the members of the outer object
-    bool has_keyed_tables;
+    size_t outer_size;  // of the path's first name, if that is an object's
+    size_t clash;       // where in the path, from 1, a name differs only in case from another; or 0
+    bool has_keyed_tables, has_keyed_lists;
     bool has_telling_names;              // in the object being read, a row's name differs from its id
     uint32_t last_rows[GWI_MAX_COLUMNS]; // which row, from 1, last had a value in each column
 } reader;
@@ -155,16 +164,51 @@ bool gwi_read_json_cell(gwi_sheet *sheet, gwi_node *node)
     return read;
 }
 
-// A record would make a list of two values for one column.
-static bool claim_column(reader *json)
+// Names match in any letter case, and a record would make a list of two values for one column.
+static bool claim_column(reader *json, gw_text path, int depth)
 {
     uint32_t *last_row = &json->last_rows[json->record.last_column];
     bool is_free = *last_row <= json->rows;
     *last_row = json->rows + 1;
-    return is_free || refuse_value(json, "is in the row twice; names match in any letter case");
+    const char *name = depth > 2 ? json->record.sheet->names.items[json->record.last_column] : NULL;
+    if (name && memcmp(name, path.data, path.size) != 0) {
+        size_t clash = is_free ? gwi_differing_symbol(name, path) : 1;
+        while (!is_free && name[clash - 1] == path.data[clash - 1])
+            clash++;
+        json->clash = json->outer_size && clash > json->outer_size ? clash : 0;
+    }
+    return is_free || json->clash || refuse_value(json, "is in the row twice; names match in any letter case");
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than GWI_MAX_DEPTH
+static bool is_kept_whole(reader *json, gw_text path)
+{
+    return gwi_is_kept_whole(json->record.sheet, path) || gwi_number_named(&json->found->whole, path) != SIZE_MAX;
+}
+
+// After a failure inside an object of the row, whose names may be data, as in {"sword": 1, "bow": 2, ...}.
+static bool advise_on_width(reader *json)
+{
+    return json->record.sheet->names.count == GWI_MAX_COLUMNS &&
+           refuse_value(json, "makes a column of each of its names; give it a map's type or any in the schema");
+}
+
+// NOLINTBEGIN(misc-no-recursion): no deeper than GWI_MAX_DEPTH
+static bool add_member(reader *json, const char *name, json_t *value, int depth);
+
+static bool add_members(reader *json, json_t *object, int depth)
+{
+    gwi_build *build = json->source->build;
+    if (depth == 2)
+        json->outer_size = json->path.count;
+    for (void *at = json_object_iter(object); at && !json->clash; at = json_object_iter_next(object, at))
+        if (!add_member(json, json_object_iter_key(at), json_object_iter_value(at), depth + 1))
+            return depth == 2 && advise_on_width(json);
+    if (json->clash <= json->path.count) // there is none, or it is in the name of an object further out
+        return true;
+    json->clash = 0;
+    return gwi_add_name(build, &json->found->whole, gwi_keep(build, (gw_text){json->path.items, json->path.count}), 0);
+}
+
 static bool add_member(reader *json, const char *name, json_t *value, int depth)
 {
     gwi_build *build = json->source->build;
@@ -173,17 +217,17 @@ static bool add_member(reader *json, const char *name, json_t *value, int depth)
     size_t size = json->path.count;
     bool added = (!size || GWI_PUSH(build, &json->path, '.')) && gwi_append(build, &json->path, name, strlen(name));
     gw_text path = {json->path.items, json->path.count};
-    if (json_is_object(value) && (depth == 1 || !gwi_is_kept_whole(json->record.sheet, path))) {
-        for (void *at = json_object_iter(value); at && added; at = json_object_iter_next(value, at))
-            added = add_member(json, json_object_iter_key(at), json_object_iter_value(at), depth + 1);
+    if (json_is_object(value) && (depth == 1 || !is_kept_whole(json, path))) {
+        added = added && add_members(json, value, depth);
     } else {
         gwi_node node = {.spot = {json->record.row.line}};
         added = added && store_value(json->source, json->record.place, value, depth, &node) &&
-                gwi_record_add_cell(&json->record, path, node.cell) && claim_column(json);
+                gwi_record_add_cell(&json->record, path, node.cell) && claim_column(json, path, depth);
     }
     json->path.count = size;
     return added;
 }
+// NOLINTEND(misc-no-recursion)
 
 static const json_t *id_of(json_t *row)
 {
@@ -228,15 +272,16 @@ static bool read_row(reader *json, gwi_sheet *sheet, const char *name)
     gwi_record_begin(&json->record, sheet, json->line);
     json_t *row = parse_value(json);
     sheet->has_loose_values |= json_is_array(row);
-    if (json->gap_line && !name && row && !id_of(row))
+    if (json->gap_line && !name && row && !id_of(row) && !json->found->is_repeat)
         gwi_warn(json->source->build, (gwi_place){json->source->path, .line = json->gap_line},
-                 "a null among the rows is left out, so those after it, which have no id, move up");
-    json->gap_line = 0;
+                 "a null or an empty row is left out, so those after it, which have no id, move up");
+    size_t kept = sheet->rows.count;
     const json_t *id = name ? id_of(row) : NULL;
     bool read = row &&
                 (!name || id || gwi_record_add(&json->record, gwi_text("id"), GWI_CELL_UNTYPED, gwi_text(name))) &&
                 add_member(json, json_is_object(row) ? "" : "value", row, 1) && (!id || add_row_name(json, name, id)) &&
                 gwi_record_end(&json->record);
+    json->gap_line = sheet->rows.count == kept ? json->record.row.line : 0;
     json_decref(row);
     if (++json->rows % 4096 == 0)
         gwi_progress(json->source->build, "reading", json->source->path, json->size - json->unread.size, json->size);
@@ -251,20 +296,10 @@ static gwi_sheet *add_sheet(reader *json, const char *name)
     return sheet;
 }
 
-// Whether an array, which may have gaps, starts with a row or has none.
-static bool has_rows(const char *array)
-{
-    const char *at = array + 1 + strspn(array + 1, " \t\r\n");
-    bool has_gaps = false;
-    for (; strncmp(at, "null", 4) == 0; has_gaps = true)
-        at += 4 + strspn(at + 4, ", \t\r\n");
-    return *at == '{' || (*at == ']' && !has_gaps);
-}
-
 // In an array of plain values or of lists, each is a row whose id is its position.
 static bool read_array(reader *json, gwi_sheet *sheet)
 {
-    bool is_numbered = !has_rows(json->unread.data);
+    bool is_numbered = !gwi_has_json_rows(json->unread.data);
     if (!sheet || !skip(json, '[') || skip(json, ']'))
         return sheet != NULL;
     int64_t position = 0;
@@ -298,7 +333,7 @@ static bool read_members(reader *json, gwi_sheet *sheet, bool (*read)(reader *js
 // An array of rows is a table of that name, and so may an object of rows be. Anything else is a row with that id.
 static bool read_outer_member(reader *json, gwi_sheet *sheet, const char *name)
 {
-    if (peek(json) == '[' && has_rows(json->unread.data))
+    if (peek(json) == '[' && !json->has_keyed_lists && gwi_has_json_rows(json->unread.data))
         return read_array(json, add_sheet(json, gwi_keep(json->source->build, gwi_text(name))));
     if (json->has_keyed_tables && skip(json, '{')) {
         sheet = add_sheet(json, gwi_keep(json->source->build, gwi_text(name)));
@@ -315,13 +350,14 @@ static bool read_outer_member(reader *json, gwi_sheet *sheet, const char *name)
 static bool read_object(reader *json)
 {
     json->has_keyed_tables = gwi_has_keyed_tables(json->source->build, json->unread.data - 1);
+    json->has_keyed_lists = gwi_has_keyed_lists(json->unread.data - 1);
     if (skip(json, '}'))
         return add_sheet(json, NULL) != NULL;
     if (!read_members(json, NULL, read_outer_member))
         return false;
     if (json->members)
         settle_row_names(json, json->members);
-    if (json->members && json->members->has_loose_values)
+    if (json->members && json->members->has_loose_values && !json->found->is_repeat)
         gwi_note(
             json->source->build, (gwi_place){.file = json->source->path},
             "each member is taken for a table or a row; to read the whole file as one row, give --merge TABLE=FILE");
@@ -332,39 +368,63 @@ static bool read_object(reader *json)
     return true;
 }
 
-static bool start(reader *json, gwi_source *source, gwi_chars *bytes)
+static bool read_document(reader *json)
+{
+    bool is_one_row = peek(json) == '{' && json->source->merged_name && gwi_is_json_record(json->unread.data);
+    gwi_sheet *lone = is_one_row ? add_sheet(json, NULL) : NULL;
+    bool read = is_one_row          ? lone && read_row(json, lone, json->source->stem)
+                : peek(json) == '[' ? read_array(json, add_sheet(json, NULL))
+                : skip(json, '{')   ? read_object(json)
+                                    : expected(json, "[ or {");
+    if (lone)
+        settle_row_names(json, lone);
+    return read && (!peek(json) || expected(json, "the end of the file (one with a row on each line ends in .jsonl)"));
+}
+
+static bool read_lines(reader *json)
+{
+    gwi_sheet *sheet = add_sheet(json, NULL);
+    while (sheet && peek(json))
+        if (!read_row(json, sheet, NULL))
+            return false;
+    return sheet != NULL;
+}
+
+static void forget_sheets(gwi_source *source)
+{
+    for (gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next) {
+        gwi_drop(source->build, sheet->cells.items);
+        gwi_drop(source->build, sheet->rows.items);
+    }
+    source->sheets = source->last_sheet = NULL;
+    source->sheet_count = source->cell_count = source->gap_count = 0;
+    source->text.count = source->nodes.count = 0;
+}
+
+// Objects become dotted columns as they come, so the file is read again if some have proved unfit for that.
+static bool read_file(gwi_source *source, gwi_chars *bytes, bool (*read)(reader *json))
 {
     if (!gwi_decode(source->build, source->path, source->settings.encoding, bytes))
         return false;
     source->is_json = true;
     gwi_blank_json_comments(bytes->items);
-    *json = (reader){source, {bytes->items, bytes->count}, bytes->count, .line = 1};
-    return true;
+    for (findings found = {0};; found.is_repeat = true) {
+        size_t known = found.whole.count;
+        reader json = {source, &found, {bytes->items, bytes->count}, bytes->count, .line = 1};
+        if (!read(&json))
+            return false;
+        if (found.whole.count == known)
+            return true;
+        forget_sheets(source);
+    }
 }
 
 bool gwi_read_json(gwi_source *source, gwi_chars *bytes)
 {
-    reader json;
-    if (!start(&json, source, bytes))
-        return false;
-    bool is_one_row = peek(&json) == '{' && source->merged_name && gwi_is_json_record(json.unread.data);
-    gwi_sheet *lone = is_one_row ? add_sheet(&json, NULL) : NULL;
-    bool read = is_one_row           ? lone && read_row(&json, lone, source->stem)
-                : peek(&json) == '[' ? read_array(&json, add_sheet(&json, NULL))
-                : skip(&json, '{')   ? read_object(&json)
-                                     : expected(&json, "[ or {");
-    if (lone)
-        settle_row_names(&json, lone);
-    return read &&
-           (!peek(&json) || expected(&json, "the end of the file (one with a row on each line ends in .jsonl)"));
+    return read_file(source, bytes, read_document);
 }
 
 bool gwi_read_json_lines(gwi_source *source, gwi_chars *bytes)
 {
-    reader json;
-    gwi_sheet *sheet = start(&json, source, bytes) ? add_sheet(&json, NULL) : NULL;
-    while (sheet && peek(&json))
-        if (!read_row(&json, sheet, NULL))
-            return false;
-    return sheet != NULL;
+    return read_file(source, bytes, read_lines);
 }

@@ -100,6 +100,39 @@ bool gwi_is_json_record(const char *object)
     return at.value != NULL;
 }
 
+bool gwi_has_json_rows(const char *array)
+{
+    const char *at = array + 1 + strspn(array + 1, BLANKS);
+    bool has_gaps = false;
+    for (; strncmp(at, "null", 4) == 0; has_gaps = true)
+        at += 4 + strspn(at + 4, "," BLANKS);
+    return *at == '{' || (*at == ']' && !has_gaps);
+}
+
+bool gwi_has_keyed_lists(const char *object)
+{
+    size_t filled = 0, empty = 0;
+    for (member at = member_after(object); at.value; at = next_member(at)) {
+        if (*at.value != '[')
+            return false;
+        if (!gwi_has_json_rows(at.value))
+            filled++;
+        else if (at.value[1 + strspn(at.value + 1, BLANKS)] == ']')
+            empty++;
+        else
+            return false;
+    }
+    return filled > empty;
+}
+
+size_t gwi_differing_symbol(const char *name, gw_text other)
+{
+    for (size_t i = 0; i < other.size; i++)
+        if (name[i] != other.data[i] && (i == 0 || name[i - 1] == '.') && (!name[i + 1] || name[i + 1] == '.'))
+            return i + 1;
+    return 0;
+}
+
 static char *after_comment(char *slash)
 {
     char *end = slash[1] == '*' ? strstr(slash + 2, "*/") : NULL;

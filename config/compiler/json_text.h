@@ -22,6 +22,15 @@ bool gwi_has_keyed_tables(gwi_build *build, const char *object);
 // Whether an object has a plain value, as a row has and a set of rows or tables has not.
 bool gwi_is_json_record(const char *object);
 
+// Whether an array, which may have gaps, starts with a row or has none.
+bool gwi_has_json_rows(const char *array);
+// Whether an object has only arrays of values, among which a few empty ones are values too, rather than tables.
+bool gwi_has_keyed_lists(const char *object);
+
+// Whether two names that match differ in the case of a letter that stands alone, as "tiles.w" and "tiles.W" do. Such
+// names are symbols, and no slip. Returns that letter's position from 1, or 0.
+size_t gwi_differing_symbol(const char *name, gw_text other);
+
 // Games' own loaders tend to allow comments and trailing commas. This puts spaces in their place.
 void gwi_blank_json_comments(char *text);
 

@@ -58,6 +58,15 @@ static bool has_a_value_in_each_row(const gwi_draft *table, const gwi_draft_colu
     return true;
 }
 
+static bool check_ids(gwi_build *build, const gwi_draft *table, const gwi_draft_column *id)
+{
+    for (uint32_t row = 0; row < table->row_count && table->sheet->source->nodes.count; row++)
+        if (gwi_has_parts(gwi_draft_cell(table, id, row)))
+            return gwi_error(build, gwi_cell_place_of(table, id, row),
+                             "the key is not one value; name another with --key, or none with --key ''");
+    return true;
+}
+
 // In XML and JSON, nobody chose which value comes first.
 static bool suggest_key(gwi_build *build, const gwi_draft *table, gwi_draft_index *key)
 {
@@ -67,6 +76,8 @@ static bool suggest_key(gwi_build *build, const gwi_draft *table, gwi_draft_inde
     gwi_draft_column *id = gwi_find_column(table, gwi_text("id"));
     if (!id && table->sheet->is_keyless)
         return true;
+    if (id && !key->column_count && !id->spec.declared && !check_ids(build, table, id))
+        return false;
     key->is_guess = !id && !key->column_count && table->sheet->has_records;
     if (key->is_guess && !has_a_value_in_each_row(table, table->columns.items)) {
         gwi_warn(

@@ -1,5 +1,6 @@
 // Whether a column is nested, and how: the plainest shape that keeps every value.
 #include "config/compiler/items.h"
+#include "config/compiler/json_text.h"
 
 #define KIND(kind) (1U << (kind))
 
@@ -66,7 +67,8 @@ typedef struct member_survey {
     uint64_t values;
 } member_survey;
 
-// False if it cannot be a struct's: its name is there twice, could not be written in a type, or is one too many.
+// False if it cannot be a struct's: its name is there twice, is a symbol in both letter cases, could not be written in
+// a type, or is one too many.
 static bool note_member(const survey *seen, member_survey *members, gw_text name)
 {
     gwi_type_spec *spec = &seen->column->spec;
@@ -81,7 +83,8 @@ static bool note_member(const survey *seen, member_survey *members, gw_text name
     bool is_new = members->last_object[number] != members->objects;
     members->last_object[number] = members->objects;
     members->values++;
-    return is_new;
+    return is_new &&
+           (name.size > 1 || !seen->source->is_json || !gwi_differing_symbol(spec->members.items[number].name, name));
 }
 
 // In XML, an element with only text stands for one whose value that is.

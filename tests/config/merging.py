@@ -81,6 +81,13 @@ class Merging(TableTest):
                     "u=u")
         self.assertEqual(self.dump("u"), rows)
 
+    def test_symbols_that_differ_only_in_case_share_no_column(self):
+        rows = [{"id": 1, "tiles": {"w": "wall"}}, {"id": 2, "tiles": {"W": "water"}}]
+        files = {"1.json": rows[0], "2.json": rows[1]}
+        self.assertIn('give "tiles" the type any', self.merged(files, "--merge", "t=*.json", code=1))
+        schema = self.write("s.json", {"tables": {"t": {"columns": {"tiles": "any"}}}})
+        self.assertEqual(self.merged({}, "--merge", "t=*.json", "--schema", schema), rows)
+
     def test_parts_that_disagree_are_refused(self):
         for other, message in [("id,n\nint,float\n2,1\n", 'the type is "float" here, but "int" in data/a.csv'),
                                ("id;n\n2;1\n", "differ in the separator"), ("id,n\n,1\n", "no record above")]:
