@@ -49,7 +49,8 @@ static void on_open(void *user, const char *name, const char **attributes)
     gwi_markup *markup = user;
     if (markup->stopped)
         return;
-    markup->follows_text = markup->text.count && gwi_trim((gw_text){markup->text.items, markup->text.count}).size;
+    markup->text_before =
+        markup->text.count ? gwi_trim((gw_text){markup->text.items, markup->text.count}) : (gw_text){0};
     markup->text.count = 0;
     if (++markup->depth > GWI_MAX_DEPTH)
         refuse(markup, "elements nest deeper than the limit of 64");
@@ -78,18 +79,52 @@ static void on_text(void *user, const char *text, int size)
         stop(markup);
 }
 
-// An entity can expand without bound, or name another file.
-static void on_doctype(void *user, const char *name, const char *system, const char *public, int has_declarations)
-{
-    (void)name, (void)system, (void)public;
-    if (has_declarations)
-        refuse(user, "a DOCTYPE that declares entities or elements is not supported");
-}
-
 static void on_unknown_entity(void *user, const char *name, int is_parameter)
 {
     (void)name, (void)is_parameter;
     refuse(user, "an entity is not one of XML's own");
+}
+
+static void check_entities(void *user, const char *tag, int size)
+{
+    const gwi_markup *markup = user;
+    gw_text rest = {tag, (size_t)size};
+    for (gwi_text_take_until(&rest, "&"); !markup->stopped && gwi_skip(&rest, "&"); gwi_text_take_until(&rest, "&"))
+        if (!gwi_starts_with(rest, "#") && gwi_word_number(gwi_text_take_until(&rest, ";"), "amp|lt|gt|quot|apos") < 0)
+            on_unknown_entity(user, NULL, false);
+}
+
+// In an attribute, expat drops an entity that an unread DTD might declare, and calls no handler.
+static void on_open_with_doctype(void *user, const char *name, const char **attributes)
+{
+    const gwi_markup *markup = user;
+    XML_SetDefaultHandlerExpand(markup->parser, check_entities);
+    XML_DefaultCurrent(markup->parser);
+    XML_SetDefaultHandlerExpand(markup->parser, NULL);
+    on_open(user, name, attributes);
+}
+
+static void on_doctype(void *user, const char *name, const char *system, const char *public, int has_declarations)
+{
+    (void)name, (void)system, (void)public, (void)has_declarations;
+    XML_SetStartElementHandler(((gwi_markup *)user)->parser, on_open_with_doctype);
+}
+
+// An entity can expand without bound, or name another file.
+static void on_entity(void *user, const char *name, int is_parameter, const char *value, int size, const char *base,
+                      const char *system, const char *public, const char *notation)
+{
+    (void)name, (void)is_parameter, (void)value, (void)size, (void)base, (void)system, (void)public, (void)notation;
+    refuse(user, "a DOCTYPE that declares entities is not supported; write their text in their place");
+}
+
+// A default is repeated for each element, however long it is.
+static void on_attribute_rule(void *user, const char *element, const char *name, const char *type, const char *fallback,
+                              int is_required)
+{
+    (void)element, (void)name, (void)type, (void)is_required;
+    if (fallback)
+        refuse(user, "a DOCTYPE that gives an attribute a default is not supported; give it in the schema");
 }
 
 bool gwi_parse_markup(gwi_markup *markup, const char *encoding)
@@ -104,6 +139,8 @@ bool gwi_parse_markup(gwi_markup *markup, const char *encoding)
     XML_SetElementHandler(parser, on_open, on_close);
     XML_SetCharacterDataHandler(parser, on_text);
     XML_SetStartDoctypeDeclHandler(parser, on_doctype);
+    XML_SetEntityDeclHandler(parser, on_entity);
+    XML_SetAttlistDeclHandler(parser, on_attribute_rule);
     XML_SetSkippedEntityHandler(parser, on_unknown_entity);
     for (int64_t size = 1, fed = 0, parsed = 0; size > 0 && !markup->stopped; fed += size) {
         void *buffer = XML_GetBuffer(parser, CHUNK_BYTES);

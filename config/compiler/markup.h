@@ -20,7 +20,7 @@ struct gwi_markup {
     gwi_chars text;
     int depth; // in both handlers, 1 for the root
     bool stopped;
-    bool follows_text; // in `open`: more than blanks came since the last tag
+    gw_text text_before; // in `open`: what came since the last tag, without the blanks around it
 };
 
 bool gwi_parse_markup(gwi_markup *markup, const char *encoding);

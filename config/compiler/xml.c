@@ -36,13 +36,33 @@ static gwi_cell_kind kind_of(const reader *xml, gw_text value)
     return value.size || xml->markup.source->merged_name ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY;
 }
 
+// Values of one name make a list, which is only meant where an element repeats.
+static void warn_of_namesakes(reader *xml)
+{
+    node *element = &xml->nodes.items[xml->stack[xml->markup.depth].node];
+    for (const node *above = element; !above->is_row; above = &xml->nodes.items[above->parent])
+        if (above->repeats)
+            return;
+    if (!element->is_reported)
+        gwi_warn(xml->markup.source->build, xml->record.place,
+                 "two different values are named %s, and so make one list; rename one of them",
+                 gwi_quote((gw_text){xml->path.items, xml->path.count}).text);
+    element->is_reported = true;
+}
+
 // Adds the value that the path names, to the row or else to what the rows of this group inherit.
 static bool add_value(reader *xml, gw_text value)
 {
     gwi_build *build = xml->markup.source->build;
     gw_text name = {xml->path.items, xml->path.count};
-    if (xml->record.sheet)
-        return gwi_record_add(&xml->record, name, kind_of(xml, value), value);
+    if (xml->record.sheet) {
+        if (!gwi_record_add(&xml->record, name, kind_of(xml, value), value))
+            return false;
+        if (xml->last_rows[xml->record.last_column] == xml->row_serial)
+            warn_of_namesakes(xml);
+        xml->last_rows[xml->record.last_column] = xml->row_serial;
+        return true;
+    }
     return gwi_append(build, &xml->inherited, name.data, name.size) && GWI_PUSH(build, &xml->inherited, '\0') &&
            gwi_append(build, &xml->inherited, value.data, value.size) && GWI_PUSH(build, &xml->inherited, '\0');
 }
@@ -70,6 +90,15 @@ static bool leave_out(reader *xml, node *element, const char *what)
     return true;
 }
 
+static bool leave_out_values(reader *xml, node *element, const char *what)
+{
+    gwi_build *build = xml->markup.source->build;
+    return element->is_reported ||
+           leave_out(xml, element,
+                     gwi_join(build, what, "; --row chooses the rows, and all is kept in one row with --row ",
+                              xml->nodes.items[1].name));
+}
+
 // Values around the rows make a table of one row, named after the root. `attribute` is NULL for the element's text.
 static bool add_outer_value(reader *xml, node *element, const char *attribute, gw_text value)
 {
@@ -77,7 +106,7 @@ static bool add_outer_value(reader *xml, node *element, const char *attribute, g
     if (gwi_trim(value).size == 0)
         return true;
     if (is_record(element) ? element->is_many : xml->nodes.items[element->parent].is_many)
-        return leave_out(xml, element, "values that are in no row and so are left out; --row chooses the rows");
+        return leave_out_values(xml, element, "values that are in no row and so are left out");
     if (!xml->outer.sheet) {
         gwi_sheet *sheet = gwi_add_sheet(source, gwi_free_sheet_name(source, xml->nodes.items[1].name));
         if (!sheet)
@@ -99,9 +128,16 @@ static bool refuse(const gwi_markup *markup, const char *name, const char *probl
                      "<%s> %s", name, problem);
 }
 
-static bool refuse_mixed_content(const gwi_markup *markup, const char *name)
+// Games' own loaders pass over text between elements, so people write remarks there: <item id="7"/> -- a sword
+static bool pass_over_remarks(reader *xml, node *element, gw_text text)
 {
-    return refuse(markup, name, "mixes text with elements; to keep markup as text, put it in CDATA");
+    for (text = gwi_trim(text); text.size; text = gwi_trim(text)) {
+        if (!gwi_skip(&text, "--") && !gwi_skip(&text, "//"))
+            return refuse(&xml->markup, element->name,
+                          "mixes text with elements; to keep markup as text, put it in CDATA");
+        gwi_text_take_until(&text, "\n");
+    }
+    return leave_out(xml, element, "remarks among its elements, which are left out; put them in <!-- -->");
 }
 
 // ---- Nested values ----
@@ -178,16 +214,31 @@ static bool is_name_of_nested_child(const reader *xml, const node *element, cons
     return child != SIZE_MAX && xml->nodes.items[child].is_nested;
 }
 
+// Rows inherit the values of their group. If it has none, only its position shows which of them belong together.
+static bool is_numbered(const node *group)
+{
+    return group->is_above_row && group->repeats && !group->most_attributes && !group->leaf_children &&
+           group->has_repeats_inside;
+}
+
+static bool number_group(reader *xml, node *group)
+{
+    char buffer[GW_VALUE_TEXT_BYTES];
+    gw_value position = gw_key_int(group->position++);
+    return add_named_value(xml, group->name, "position", gwi_text(gw_value_format(&position, buffer)));
+}
+
 static bool open_in_table(gwi_markup *markup, const char *name, const char **attributes)
 {
     reader *xml = markup->user;
     node *element = gwi_enter_element(xml, name);
     if (!element || (xml->record.sheet && !extend_path(xml, name)))
         return false;
-    if (xml->record.sheet && markup->follows_text)
-        return refuse_mixed_content(markup, xml->nodes.items[element->parent].name);
-    if (markup->follows_text)
+    if (markup->text_before.size && !xml->record.sheet)
         leave_out(xml, &xml->nodes.items[element->parent], "text among its elements, which is left out");
+    else if (markup->text_before.size &&
+             !pass_over_remarks(xml, &xml->nodes.items[element->parent], markup->text_before))
+        return false;
     if (element->sheet) {
         gwi_record_begin(&xml->record, element->sheet, gwi_markup_line(markup));
         xml->row_serial = xml->serial;
@@ -200,6 +251,8 @@ static bool open_in_table(gwi_markup *markup, const char *name, const char **att
     if (element->is_inside_row && is_record(element) && !xml->nested_depth &&
         (element->is_nested || gwi_is_kept_whole(xml->record.sheet, (gw_text){xml->path.items, xml->path.count})))
         xml->nested_depth = markup->depth;
+    if (is_numbered(element) && !number_group(xml, element))
+        return false;
     for (; *attributes; attributes += 2) {
         bool is_tag = xml->record.sheet && is_record(element) && is_subclass(*attributes);
         if (!is_tag && !is_data_attribute(*attributes))
@@ -228,7 +281,7 @@ static bool end_row(reader *xml, const node *row, gw_text text)
         return false;
     for (size_t at = 0; at < xml->inherited.count;) {
         gw_text name = gwi_text(xml->inherited.items + at), value = gwi_text(name.data + name.size + 1);
-        if (!add_named_value(xml, NULL, name.data, value))
+        if (!gwi_record_add(&xml->record, name, kind_of(xml, value), value))
             return false;
         at += name.size + value.size + 2;
     }
@@ -243,10 +296,13 @@ static bool close_in_table(gwi_markup *markup, const char *name, gw_text text)
     open_element open = xml->stack[markup->depth];
     node *element = &xml->nodes.items[open.node], *parent = &xml->nodes.items[element->parent];
     bool has_children = open.serial != xml->serial, has_text = gwi_trim(text).size > 0, done = true;
-    if (has_children && has_text && xml->record.sheet)
-        return refuse_mixed_content(markup, name);
-    if (xml->inherited.count > open.inherited_size && xml->row_serial < open.serial)
-        leave_out(xml, element, "no rows here, so its values are left out; --row chooses the rows");
+    if (has_children && has_text && xml->record.sheet) {
+        if (!pass_over_remarks(xml, element, text))
+            return false;
+        text.size = has_text = false;
+    }
+    if (xml->inherited.count > open.inherited_size && xml->row_serial < open.serial && !is_numbered(element))
+        leave_out_values(xml, element, "no rows here, so its values are left out");
     xml->inherited.count = open.inherited_size;
     if (xml->nested_depth)
         done = close_nested(xml, open, text);
@@ -255,9 +311,14 @@ static bool close_in_table(gwi_markup *markup, const char *name, gw_text text)
     else if (xml->record.sheet && (has_text || !is_record(element)))
         done = add_value(xml, text_of(xml, element, text));
     else if (!xml->record.sheet && is_group(parent) && !is_record(element))
-        done = xml->row_serial > xml->stack[markup->depth - 1].serial
-                   ? refuse(markup, name, "comes after rows of its group, which would lack it; move it before them")
-                   : add_named_value(xml, parent->name, name, text);
+        done =
+            xml->row_serial > xml->stack[markup->depth - 1].serial
+                ? refuse(
+                      markup, name,
+                      gwi_join(markup->source->build,
+                               "comes after rows of its group, which would lack it; move it before them, or give --row",
+                               " ", parent->name))
+                : add_named_value(xml, parent->name, name, text);
     else if (!xml->record.sheet)
         done = add_outer_value(xml, element, NULL, text);
     xml->path.count = open.path_size;

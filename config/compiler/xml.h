@@ -14,8 +14,8 @@ typedef struct node {
     size_t most_attributes;
     size_t count, row_count; // of these elements, and of the rows that may hold them
     bool repeats, has_id, has_name, has_text;
-    bool is_many; // it repeats, or an element around it does
-    bool is_reported;
+    bool is_many;                          // it repeats, or an element around it does
+    bool is_reported, is_interleaved;      // the second: another element stands between two of these
     uint32_t leaf_children, plain_records; // the second: children that stand alone and hold no run
     uint32_t repeated_record;              // one below it, or 0
     bool is_row, is_inside_row, is_above_row;
@@ -24,7 +24,8 @@ typedef struct node {
     const char *parent_path; // of a row, if its table has rows in other places too
     uint64_t shape;          // a hash of the names of the last one's values
     bool is_uneven;          // two in one parent have different values
-    bool has_repeats_inside, is_nested;
+    bool has_repeats_inside, has_text_children, is_nested;
+    uint32_t position; // of the next, if they are groups that have no values
 } node;
 
 typedef struct open_element {
@@ -44,8 +45,9 @@ typedef struct reader {
     int nested_depth; // of the open element that is one nested value, or 0
     bool is_outlined;
     gwi_record record;
-    gwi_record outer;    // the values that are in no row and no group
-    gwi_chars path;      // from the row down to the open element, as in "stats.attack"
+    size_t last_rows[GWI_MAX_COLUMNS]; // the serial of the row that last had a value in each column
+    gwi_record outer;                  // the values that are in no row and no group
+    gwi_chars path;                    // from the row down to the open element, as in "stats.attack"
     gwi_chars inherited; // the values of the groups around the row: a name, a NUL, a value and a NUL for each
 } reader;
 

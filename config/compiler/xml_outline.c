@@ -33,13 +33,17 @@ node *gwi_enter_element(reader *xml, const char *name)
 bool gwi_outline_element(gwi_markup *markup, const char *name, const char **attributes)
 {
     reader *xml = markup->user;
+    uint32_t previous = xml->stack[markup->depth].node;
     node *element = gwi_enter_element(xml, name);
     if (!element)
         return false;
     size_t parent = xml->stack[markup->depth - 1].serial, count = 0;
     open_element *open = &xml->stack[markup->depth];
     open->follows_twin = parent && element->last_parent == parent;
-    element->repeats |= open->follows_twin;
+    if (open->follows_twin) {
+        element->repeats = true;
+        element->is_interleaved |= previous != open->node;
+    }
     element->last_parent = parent;
     element->count++;
     xml->nodes.items[element->parent].has_id |= gwi_compare_names(name, "id") == 0;
@@ -98,7 +102,10 @@ static bool looks_like_row(const reader *xml, const node *element, bool *is_open
         // A lone element with a wrapped list among its values is as much a record as two of them would be.
         bool is_lone_record =
             element->parent && &xml->nodes.items[xml->nodes.items[element->repeated_record].parent] != element;
-        return *is_open = (element->repeats || is_lone_record) && (element->has_id || values > 1);
+        // With no value to hand down, each of its parts would be a row of another table, with nothing to join them.
+        bool has_parts =
+            element->repeats && element->plain_records && !element->most_attributes && !element->has_text_children;
+        return *is_open = has_parts || ((element->repeats || is_lone_record) && (element->has_id || values > 1));
     }
     if (values == 0 && element->first_child && !xml->nodes.items[element->first_child].next_sibling)
         return false; // it only wraps another
@@ -119,6 +126,22 @@ static bool is_nested(const reader *xml, const node *element)
             (element->repeats && (element->is_uneven || element->has_repeats_inside || is_free)));
 }
 
+static void note_reading(const reader *xml, const node *element, bool is_open)
+{
+    const gwi_source *source = xml->markup.source;
+    gwi_place place = {source->path, .line = element->line};
+    const char *inner = xml->nodes.items[element->repeated_record].name;
+    if (is_open)
+        gwi_note(source->build, place, "<%s> is taken for a row, with the <%s> nested in it; --row chooses",
+                 element->name, inner);
+    else if (element->has_id && *inner && !element->is_row && !element->is_inside_row && !source->settings.row_element)
+        gwi_note(source->build, place, "<%s> is taken for a wrapper of rows; if it is a row itself, give --row %s",
+                 element->name, element->name);
+    if (element->is_interleaved && element->is_inside_row)
+        gwi_note(source->build, place, "the <%s> make one list, which does not say what stood between them",
+                 element->name);
+}
+
 static void find_rows(reader *xml)
 {
     gwi_source *source = xml->markup.source;
@@ -126,6 +149,7 @@ static void find_rows(reader *xml)
     for (size_t i = xml->nodes.count - 1; i > 0; i--) { // children come after their parents
         node *parent = &nodes[nodes[i].parent];
         parent->leaf_children += !is_record(&nodes[i]);
+        parent->has_text_children |= !is_record(&nodes[i]) && nodes[i].has_text;
         parent->plain_records += is_record(&nodes[i]) && !nodes[i].repeats && !nodes[i].repeated_record;
         parent->has_repeats_inside |= nodes[i].repeats || nodes[i].has_repeats_inside;
         if (nodes[i].repeated_record || (nodes[i].repeats && is_record(&nodes[i])))
@@ -141,10 +165,7 @@ static void find_rows(reader *xml)
         element->is_many = element->repeats || nodes[element->parent].is_many;
         element->row_count = element->is_row ? element->count : nodes[element->parent].row_count;
         element->is_nested = is_nested(xml, element);
-        if (is_open)
-            gwi_note(source->build, (gwi_place){source->path, .line = element->line},
-                     "<%s> is taken for a row, with the <%s> nested in it; --row chooses", element->name,
-                     nodes[element->repeated_record].name);
+        note_reading(xml, element, is_open);
     }
 }
 
@@ -195,6 +216,23 @@ static bool note_parents(const reader *xml)
     return true;
 }
 
+// Nothing shows whether a file of lone sections is one record or several, so the user should know which it became.
+static void note_sections(const reader *xml)
+{
+    const gwi_source *source = xml->markup.source;
+    const node *root = &xml->nodes.items[1];
+    bool has_section = false;
+    for (const node *row = root; row < xml->nodes.items + xml->nodes.count; row++) {
+        if (row->is_row && row->parent == 1 && row->repeats)
+            return;
+        has_section |= row->is_row && row->parent == 1 && !row->has_id;
+    }
+    if (has_section && source->sheet_count > 1 && !source->settings.row_element)
+        gwi_note(source->build, (gwi_place){source->path, .line = root->line},
+                 "the parts of <%s> are taken for tables; to read the whole file as one row, give --row %s", root->name,
+                 root->name);
+}
+
 // Rows with one name share a table. Beside real tables, a lone element without an id holds settings or a remark.
 static bool make_sheets(reader *xml)
 {
@@ -230,5 +268,8 @@ static bool make_sheets(reader *xml)
 bool gwi_choose_rows(reader *xml)
 {
     find_rows(xml);
-    return check_row_names(xml) && make_sheets(xml);
+    if (!check_row_names(xml) || !make_sheets(xml))
+        return false;
+    note_sections(xml);
+    return true;
 }

@@ -121,6 +121,54 @@ class Xml(TableTest):
                               ('<a>\n<r id="1"/>\n<r id="1"/></a>', 'line 3: "1" is a duplicate')]:
             self.assertIn(part, self.refusal(content, name="t.xml"))
 
+    def test_an_element_that_repeats_and_has_only_parts_is_a_row(self):
+        content = ('<a><deal><pay id="1"/><pay id="2"/><get id="9"/></deal>'
+                   '<deal><pay id="1"/><get id="8"/><rare/></deal></a>')
+        self.assertEqual(self.xml(content), [{"pay.id": [1, 2], "get.id": 9, "rare": None},
+                                             {"pay.id": [1], "get.id": 8, "rare": True}])
+
+    def test_rows_keep_the_position_of_a_group_that_has_no_values(self):
+        content = '<a><wave><mob id="1"/><mob id="2"/></wave><wave/><wave><mob id="3"/></wave></a>'
+        self.assertEqual([row["wave.position"] for row in self.xml(content, "--strict")], [0, 0, 2])
+
+    def test_another_reading_is_named_with_the_option_that_gives_it(self):
+        for content, row, expected in [
+            ('<unit><body hp="5"/><mind iq="7"/></unit>', "unit", {"body.hp": 5, "mind.iq": 7}),
+            ('<a><spell id="1"><set n="2"/><set n="3"/></spell></a>', "spell", {"id": 1, "set.n": [2, 3]}),
+            ('<a><g t="1"><r n="1"/><r n="2"/></g><g t="2"/></a>', "a",
+             {"g": [{"t": 1, "r": [{"n": 1}, {"n": 2}]}, {"t": 2, "r": None}]}),
+        ]:
+            self.table("check", self.write("t.xml", content))
+            self.assertIn(f" --row {row}\n", self.messages)
+            self.assertEqual(self.xml(content, "--row", row), [expected])
+
+    def test_an_order_that_lists_do_not_keep_is_named(self):
+        for steps, is_lost in [("say wait say", True), ("say say wait", False)]:
+            parts = "".join(f"<{step}>1</{step}>" for step in steps.split())
+            self.table("check", self.write("t.xml", f'<a><r id="1">{parts}</r></a>'))
+            self.assertEqual("note: the <say> make one list" in self.messages, is_lost)
+
+    def test_different_values_of_one_name_get_a_warning(self):
+        for row in ['<r id="1" value="a" VALUE="b"/>', '<r id="1" x:value="a" y:value="b"/>',
+                    '<r id="1" value="a">b</r>', '<r id="1" value="a"><value>b</value></r>']:
+            self.xml(f"<a>{row}</a>")
+            self.assertRegex(self.warnings, "(?i)warning: two different values are named .value")
+        self.xml('<a><r id="1" n="a"><t>b</t><t>c</t></r><r id="2"><n>d</n></r></a>', "--strict")
+
+    def test_remarks_among_elements_are_left_out_with_a_warning(self):
+        content = '<a><r id="1"> // loot\n<d n="2"/> -- a coin\n-- or two\n<d n="3"/> -- a gem</r><r id="2"/></a>'
+        self.assertEqual(self.xml(content)[0], {"id": 1, "d.n": [2, 3]})
+        self.assertIn("warning: <r> has remarks", self.warnings)
+        self.assertIn("mixes text", self.refusal(content.replace("-- or", "or"), name="t.xml"))
+        self.assertEqual(self.xml('<a><r id="1"><t>-- hi</t></r></a>', "--strict"), [{"id": 1, "t": "-- hi"}])
+
+    def test_a_doctype_is_passed_over_unless_it_would_change_a_value(self):
+        rows = '<a><r id="1" name="a&amp;&#98;"/><r id="2"/></a>'
+        self.assertEqual(self.xml("<!DOCTYPE a [<!ELEMENT a (r*)><!ATTLIST r id CDATA #REQUIRED>]>" + rows), ROWS)
+        self.assertIn("a default", self.refusal('<!DOCTYPE a [<!ATTLIST r n CDATA "5">]>' + rows, name="t.xml"))
+        self.assertIn("not one of XML's own",
+                      self.refusal('<!DOCTYPE a SYSTEM "a.dtd">' + rows.replace("#98", "nbsp"), name="t.xml"))
+
     def test_an_element_that_is_nil_is_no_flag(self):
         content = '<a><r id="1"><on/><ends xsi:nil="true"/></r><r id="2"/></a>'
         self.assertEqual(self.rows(content, name="t.xml")[0], {"id": 1, "on": True, "ends": None})
@@ -154,6 +202,34 @@ class Json(TableTest):
 
     def test_a_null_among_the_rows_is_a_gap(self):
         self.assertEqual(self.rows([None, ROWS[0], None, ROWS[1]], name="t.json"), ROWS)
+
+    def test_a_gap_that_moves_rows_without_ids_gets_one_warning(self):
+        for gap in [None, {}]:
+            self.rows([{"n": 1}, gap, {"n": 2, "map": {"w": 1, "W": 2}}], name="t.json")
+            self.assertEqual(self.warnings.count("move up"), 1)
+
+    def test_an_object_whose_names_differ_only_in_case_stays_whole(self):
+        for tiles in [[{"w": "wall", "W": "water", ".": "floor"}], [{"w": "wall"}, {"W": "water"}],
+                      [{"w": {"n": 1}, "W": {"n": 2}}], [{"wall": 1, "Wall": 2}]]:
+            rows = [{"id": i, "map": {"size": 3, "tiles": each}} for i, each in enumerate(tiles)]
+            self.assertEqual(self.rows(rows, "--strict", name="t.json"),
+                             [{"id": i, "map.size": 3, "map.tiles": each} for i, each in enumerate(tiles)])
+        rows = [{"id": 1, "maps": [{"w": 1}, {"W": 2}]}]
+        self.assertEqual(self.rows(rows, name="t.json"), rows)
+        self.assertEqual(self.rows([{"id": 1, "s": {"hp": 1}}, {"id": 2, "s": {"HP": 2}}], name="t.json")[1]["s.hp"], 2)
+
+    def test_an_empty_array_among_arrays_of_values_is_a_row(self):
+        lists = {"rat": [1, 2], "bat": [], "elk": [3]}
+        self.assertEqual(self.rows(lists, name="t.json"), [{"id": key, "value": lists[key]} for key in lists])
+
+    def test_a_refusal_names_what_gets_through(self):
+        rows = [{"id": "a"}, {"id": ["b", "c"]}]
+        self.assertIn("--key ''", self.refusal(rows, name="t.json"))
+        self.assertEqual(self.rows(rows, "--key", "", name="t.json"), [{"id": ["a"]}, rows[1]])
+        rows = [{"id": 1, "odds": {f"item{i}": i for i in range(5000)}}]
+        self.assertIn('"odds" makes a column of each of its names', self.refusal(rows, name="t.json"))
+        schema = self.write("s.json", {"tables": {"t": {"columns": {"odds": "any"}}}})
+        self.assertEqual(self.rows(rows, "--schema", schema, name="t.json"), rows)
 
     def test_an_array_of_values_is_a_table_by_position(self):
         for values in [["Ann", None, "Cy"], [[0, 1], [1]], [None, 5]]:
