@@ -13,7 +13,7 @@ enum {
 
 // What one reading of a file leaves for the next.
 typedef struct findings {
-    gwi_names whole; // the paths of objects whose names, such as "w" and "W", cannot be those of columns
+    gwi_names whole; // the paths of objects that cannot be dotted columns
     bool is_repeat;  // so the warnings are given
 } findings;
 
@@ -390,6 +390,32 @@ static bool read_lines(reader *json)
     return sheet != NULL;
 }
 
+static bool has_nested_items(const gwi_sheet *sheet, size_t column)
+{
+    GWI_EACH (const gwi_sheet_row, row, sheet->rows)
+        GWI_EACH_NODE (node, sheet->source, gwi_cell_at(sheet, row, (uint32_t)column))
+            if (gwi_has_parts(sheet->source->nodes.items[node].cell))
+                return true;
+    return false;
+}
+
+// A member that is one object in some rows and a list of them in others would have its values in two places.
+static void find_split_members(const gwi_sheet *sheet, gwi_names *whole)
+{
+    bool is_checked[GWI_MAX_COLUMNS] = {0};
+    GWI_EACH (const char *, name, sheet->names) {
+        for (const char *dot = *name; dot && (dot = strchr(dot, '.')) != NULL; dot++) {
+            gw_text path = {*name, (size_t)(dot - *name)};
+            size_t column = gwi_number_named(&sheet->name_numbers, path);
+            if (column == SIZE_MAX || is_checked[column] || gwi_number_named(whole, path) != SIZE_MAX)
+                continue;
+            is_checked[column] = true;
+            if (has_nested_items(sheet, column))
+                gwi_add_name(sheet->source->build, whole, gwi_keep(sheet->source->build, path), 0);
+        }
+    }
+}
+
 static void forget_sheets(gwi_source *source)
 {
     for (gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next) {
@@ -413,6 +439,8 @@ static bool read_file(gwi_source *source, gwi_chars *bytes, bool (*read)(reader 
         reader json = {source, &found, {bytes->items, bytes->count}, bytes->count, .line = 1};
         if (!read(&json))
             return false;
+        for (const gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next)
+            find_split_members(sheet, &found.whole);
         if (found.whole.count == known)
             return true;
         forget_sheets(source);
