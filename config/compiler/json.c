@@ -170,8 +170,8 @@ static bool claim_column(reader *json, gw_text path, int depth)
     uint32_t *last_row = &json->last_rows[json->record.last_column];
     bool is_free = *last_row <= json->rows;
     *last_row = json->rows + 1;
-    const char *name = depth > 2 ? json->record.sheet->names.items[json->record.last_column] : NULL;
-    if (name && memcmp(name, path.data, path.size) != 0) {
+    const char *name = depth > 2 ? json->record.sheet->names.items[json->record.last_column] : "";
+    if (*name && memcmp(name, path.data, path.size) != 0) { // it is also empty once memory has run out
         size_t clash = is_free ? gwi_differing_symbol(name, path) : 1;
         while (!is_free && name[clash - 1] == path.data[clash - 1])
             clash++;

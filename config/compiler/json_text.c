@@ -127,7 +127,7 @@ bool gwi_has_keyed_lists(const char *object)
 
 size_t gwi_differing_symbol(const char *name, gw_text other)
 {
-    for (size_t i = 0; i < other.size; i++)
+    for (size_t i = 0; i < other.size && name[i]; i++)
         if (name[i] != other.data[i] && (i == 0 || name[i - 1] == '.') && (!name[i + 1] || name[i + 1] == '.'))
             return i + 1;
     return 0;
