@@ -14,9 +14,14 @@ static bool has_value(const gwi_draft *table, const gwi_draft_column *column, ui
 
 bool gwi_is_slip(const char *name, const char *meant)
 {
+    if (!gwi_is_misspelling(name, meant))
+        return false;
+    size_t part = 0; // of a dotted name, where the two differ
+    for (size_t i = 0; name[i] && gwi_lower(name[i]) == gwi_lower(meant[i]); i++)
+        part = name[i] == '.' ? i + 1 : part;
     // Both of hp and mp are meant, and both of gold and cold.
-    return GWI_MAX(strlen(name), strlen(meant)) >= 4 && gwi_is_misspelling(name, meant) &&
-           gwi_compare_names(name + 1, meant + 1) != 0;
+    return GWI_MAX(strcspn(name + part, "."), strcspn(meant + part, ".")) >= 4 &&
+           gwi_compare_names(name + part + 1, meant + part + 1) != 0;
 }
 
 static bool is_rarer(const usage *rare, const usage *usual)

@@ -283,6 +283,17 @@ class Json(TableTest):
         content = '<a><item id="1"/><item id="2"/><stem id="3"/></a>'
         self.assertEqual(self.rows(content, name="t.xml", table="t.stem"), [{"id": 3}])
 
+    def test_a_dotted_name_is_judged_by_the_part_that_differs(self):
+        def rows(usual, rare):
+            return [{"id": i, "stats": {name: {"base": i}}} for i, name in enumerate([usual, usual, rare])]
+        for usual, rare in [("hp", "mp"), ("gold", "cold"), ("x", "#"), ("atk", "atp")]:
+            self.assertEqual(self.rows(rows(usual, rare), "--strict", name="t.json")[2][f"stats.{rare}.base"], 2)
+        self.assertIn('the other rows have "stats.speed.base"', self.refusal(rows("speed", "sped"), name="t.json"))
+
+    def test_a_member_that_is_one_object_or_a_list_of_them_has_one_column(self):
+        rows = [{"id": 1, "drop": {"item": "axe"}}, {"id": 2, "drop": [{"item": "bow"}, {"item": "cap"}]}]
+        self.assertEqual(self.rows(rows, name="t.json"), rows)
+
     def test_values_keep_their_types_and_a_dump_builds_again(self):
         rows = [{"id": 2**53 + 1, "text": "12", "empty": "", "real": 2.0, "flag": True, "list": [1, 2], "none": []}]
         self.assertEqual(repr(self.rows(rows, name="t.json")), repr(rows))
