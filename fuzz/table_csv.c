@@ -7,8 +7,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {.vertical = true, .continued = true, .empty = "null"},
         {.header = "groups skip names types", .comment = "#"},
         {.header = "names names types", .continued = true},
+        {.header = "letters"},
+        {.header = "names groups types letters"},
     };
-    // A first byte below 4 is no text, so it chooses a description.
+    // A first byte below 6 is no text, so it chooses a description.
     if (size && data[0] < sizeof descriptions / sizeof *descriptions)
         compile_and_walk("t.csv", data + 1, size - 1, descriptions[data[0]]);
     else

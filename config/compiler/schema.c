@@ -45,7 +45,7 @@ static bool parse_settings(gwi_build *build, gwi_place place, setting_texts give
         return gwi_error(
             build, place,
             "a header is a word for each top row, as in \"skip names groups types skip\", with names for each "
-            "level of titles, and groups and types at most once; not %s",
+            "level of titles or letters if no row has names, and groups and types at most once; not %s",
             GWI_QUOTE(given.header));
     if (given.header && given.header_row)
         return gwi_error(build, place, "the header and the header row both say where the names are; give one");
