@@ -3,6 +3,10 @@
 #define WEST_EDGE UINT64_C(0x0101010101010101)
 #define EAST_EDGE (WEST_EDGE << 7)
 
+enum {
+    SWEPT_PER_SPILL = 8
+};
+
 void gwi_flood_reset(flood *water, const gw_grid *grid)
 {
     *water = (flood){.tiles = water->tiles, .generation = water->generation + 1, .openings = grid->openings};
@@ -49,13 +53,7 @@ void gwi_flood_catch_up(flood *water, const gw_grid *grid)
     // More cells have opened than the grid remembers, so the whole shore is tried.
     if (!flood_can_catch_up(water, grid)) {
         water->openings = grid->openings;
-        for (int32_t index = 0; index < grid->tile_count; index++) {
-            uint64_t bits = flood_bits(water, index);
-            if (!bits)
-                continue;
-            pour(water, grid, index, widened(bits));
-            overflow(water, grid, index, bits);
-        }
+        water->unswept = grid->tile_count;
     }
     for (; water->openings < grid->openings; water->openings++) {
         gw_point at = grid->opened[water->openings % OPENINGS_KEPT];
@@ -77,9 +75,25 @@ static uint64_t fill_tile(uint64_t bits, uint64_t open)
     return bits;
 }
 
+static void sweep(flood *water, const gw_grid *grid)
+{
+    for (int i = 0; i < SWEPT_PER_SPILL && water->unswept; i++) {
+        int32_t index = --water->unswept;
+        uint64_t bits = flood_bits(water, index);
+        if (!bits)
+            continue;
+        pour(water, grid, index, widened(bits));
+        overflow(water, grid, index, bits);
+    }
+}
+
 int32_t gwi_flood_spill(flood *water, const gw_grid *grid)
 {
     int32_t index = water->first;
+    if (!index) {
+        sweep(water, grid);
+        return 0;
+    }
     flood_tile *tile = &water->tiles[index];
     water->first = tile->next == index ? 0 : tile->next;
     water->visits++;

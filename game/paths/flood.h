@@ -16,6 +16,7 @@ typedef struct flood {
     uint64_t generation, visits;
     uint64_t openings;   // how many of the grid's it has seen
     int32_t first, last; // tiles that have yet to spill; 0: none
+    int32_t unswept;     // the tiles below this may lie beside openings that it has missed
 } flood;
 
 void gwi_flood_reset(flood *water, const gw_grid *grid);
@@ -23,7 +24,7 @@ void gwi_flood_reset(flood *water, const gw_grid *grid);
 void gwi_flood_add(flood *water, const gw_grid *grid, gw_point at);
 // Lets it into the cells beside it that have opened. Cells that were blocked may have split it, which it cannot tell.
 void gwi_flood_catch_up(flood *water, const gw_grid *grid);
-// Fills the next tile in the queue, and returns that tile.
+// Fills the next tile in the queue, and returns that tile. With none there it sweeps a few, and returns 0.
 int32_t gwi_flood_spill(flood *water, const gw_grid *grid);
 
 GWI_INLINE uint64_t flood_bits(const flood *water, int32_t tile)
@@ -44,7 +45,7 @@ GWI_INLINE bool flood_can_catch_up(const flood *water, const gw_grid *grid)
 // No path leads out of a sealed flood, or into it.
 GWI_INLINE bool flood_is_sealed(const flood *water)
 {
-    return !water->first;
+    return !water->first && !water->unswept;
 }
 
 #endif

@@ -219,7 +219,7 @@ gw_status gw_grid_set(gw_grid *grid, gw_point cell, uint8_t cost)
     uint8_t old = gw_grid_cost(grid, cell);
     if (cost == old)
         return GW_OK;
-    grid->changes++;
+    grid->changed[grid->changes++ % CHANGES_KEPT] = grid_index(grid, cell);
     if (!old)
         grid->opened[grid->openings++ % OPENINGS_KEPT] = cell;
     store_cost(grid, cell, cost);

@@ -21,6 +21,7 @@ static const gw_point direction_steps[DIRECTIONS] = {{1, 0},  {1, 1},   {0, 1}, 
 enum {
     MAX_JUMP = 63, // bounds how far the change of a cell reaches
     OPENINGS_KEPT = 1024,
+    CHANGES_KEPT = 1024,
 };
 
 typedef struct grid_cell {
@@ -48,6 +49,7 @@ struct gw_grid {
 
     uint64_t changes, openings;
     gw_point opened[OPENINGS_KEPT]; // a ring of the latest openings
+    int32_t changed[CHANGES_KEPT];  // and of the latest changes, by index
 };
 
 GWI_INLINE bool grid_contains(const gw_grid *grid, gw_point at)

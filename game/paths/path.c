@@ -16,31 +16,21 @@ static path_hop hop_into(const gw_search *search, int32_t index)
     return (path_hop){index - search->grid->offsets[direction] * distance, direction, distance};
 }
 
-bool gwi_path_check(gw_search *search)
+bool gwi_path_count(gw_search *search, int64_t *work)
 {
-    const gw_grid *grid = search->grid;
-    int32_t start = grid_index(grid, search->desc.start), index = grid_index(grid, search->target);
-    search->cost = 0;
-    while (index != start) {
+    int32_t start = grid_index(search->grid, search->desc.start), index = search->trace.at;
+    int64_t left = *work;
+    for (; index != start && left > 0; left--) {
         path_hop hop = hop_into(search, index);
-        while (index != hop.from) {
-            search->cost += grid->cells[index].cost * move_length(hop.direction);
-            index -= grid->offsets[hop.direction];
-            if (!(grid->legal[grid->cells[index].around] >> hop.direction & 1))
-                return false;
-        }
+        search->count += (size_t)hop.distance;
+        // Where such a path crosses itself, the earlier move is written last, which drops the loop.
+        for (; search->disturbed && index != hop.from; index -= search->grid->offsets[hop.direction], left--)
+            search->nodes[index].previous = (int32_t)hop.direction;
+        index = hop.from;
     }
-    return grid->cells[start].cost != 0;
-}
-
-size_t gwi_path_count(const gw_search *search)
-{
-    int32_t start = grid_index(search->grid, search->desc.start);
-    size_t count = 1;
-    for (path_hop hop = {.from = grid_index(search->grid, search->target)}; hop.from != start;
-         count += (size_t)hop.distance)
-        hop = hop_into(search, hop.from);
-    return count;
+    *work = left;
+    search->trace.at = index;
+    return index == start;
 }
 
 void gw_search_result_sized(size_t result_size, const gw_search *search, gw_path_result *result)

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/system.h"
+#include <limits.h>
 #include <string.h>
 
 enum {
@@ -15,6 +16,7 @@ enum {
 
     WORTH_REMEMBERING = 16, // tiles
     MAX_RESTARTS = 2,       // for changed cells; with no limit, a busy grid would starve the search
+    MAX_SETBACKS = 64,      // then the grid changes faster than the budget can follow, and the search would never end
     CLEARED_PER_WORK = 16,
     WORK_PER_CLOCK = 128,
 };
@@ -160,13 +162,52 @@ static void start(gw_search *search, int64_t *work)
 
 static void arrive(gw_search *search)
 {
-    if (!search->disturbed || gwi_path_check(search)) {
+    search->trace.at = grid_index(search->grid, search->target);
+    search->count = 1;
+    search->phase = PHASE_COUNTING;
+}
+
+static void begin_check(gw_search *search)
+{
+    gwi_check_begin(search);
+    search->phase = PHASE_CHECKING;
+}
+
+static void count_path(gw_search *search, int64_t *work)
+{
+    if (!gwi_path_count(search, work))
+        return;
+    if (search->disturbed)
+        begin_check(search);
+    else
         search->phase = PHASE_FOUND;
-        search->count = gwi_path_count(search);
-    } else {
-        search->cuts++;
+}
+
+// A new search gives a better path than a detour does, but on a busy grid that one would be cut too.
+static void check_path(gw_search *search, int64_t *work)
+{
+    gw_status status = gwi_check_path(search, work);
+    if (status == GW_PENDING)
+        return;
+    if (status == GW_OK) {
+        search->phase = PHASE_FOUND;
+    } else if (search->cuts++ < MAX_RESTARTS || search->setbacks > MAX_SETBACKS) {
         restart(search);
+    } else {
+        search->setbacks = search->trace.cuts < search->fewest_cuts ? 0 : search->setbacks + 1;
+        search->fewest_cuts = GWI_MIN(search->fewest_cuts, search->trace.cuts);
+        gwi_detour_begin(search);
+        search->phase = PHASE_MENDING;
     }
+}
+
+static void mend_path(gw_search *search, int64_t *work)
+{
+    gw_status status = gwi_detour_find(search, work);
+    if (status == GW_OK)
+        begin_check(search);
+    else if (status != GW_PENDING)
+        restart(search);
 }
 
 static void walk_direct(gw_search *search, int64_t *work)
@@ -247,23 +288,41 @@ static void advance(gw_search *search, int64_t *work)
         take_turn(search, work);
     } else if (search->phase == PHASE_SURVEYING) {
         survey(search, work);
+    } else if (search->phase == PHASE_COUNTING) {
+        count_path(search, work);
+    } else if (search->phase == PHASE_CHECKING) {
+        check_path(search, work);
+    } else if (search->phase == PHASE_MENDING) {
+        mend_path(search, work);
     } else if (gwi_nearest_scan(search, work)) {
         search->target = search->scan.best;
         search->phase = PHASE_STARTING;
     }
 }
 
+static void carry_on(gw_search *search)
+{
+    if (search->phase == PHASE_SEARCHING) {
+        search->setbacks += search->exhausted && !flood_can_catch_up(&search->floods[FROM_START], search->grid);
+        update_floods(search);
+    } else if (search->phase == PHASE_COUNTING && !search->disturbed) {
+        arrive(search);
+    } else if (search->phase == PHASE_CHECKING && !gwi_check_catch_up(search)) {
+        search->setbacks++;
+        begin_check(search);
+    }
+    search->disturbed = true;
+}
+
 static void notice_changes(gw_search *search)
 {
-    search->changes = search->grid->changes;
     if (search->restarts < MAX_RESTARTS || !gw_grid_cost(search->grid, search->desc.start)) {
         search->restarts++;
         restart(search);
-        return;
+    } else {
+        carry_on(search);
     }
-    search->disturbed = true;
-    if (search->phase == PHASE_SEARCHING)
-        update_floods(search);
+    search->changes = search->grid->changes;
 }
 
 static gw_status outcome(const gw_search *search, gw_error *error)
@@ -295,7 +354,7 @@ gw_status gw_search_step_work(gw_search *search, uint32_t work, gw_error *error)
         notice_changes(search);
     for (int64_t left = work == GW_FOREVER ? INT64_MAX : GWI_MAX(work, 1); left > 0 && is_running(search);) {
         advance(search, &left);
-        left = search->cuts > MAX_RESTARTS ? INT64_MAX : left; // in a crowd, no slower search would ever end
+        left = search->setbacks > MAX_SETBACKS ? INT64_MAX : left;
     }
     return outcome(search, error);
 }
@@ -333,7 +392,8 @@ gw_status gw_search_begin_sized(size_t desc_size, gw_search *search, const gw_pa
     if (status)
         return status;
     search->changes = search->grid->changes;
-    search->restarts = search->cuts = 0;
+    search->restarts = search->cuts = search->setbacks = 0;
+    search->fewest_cuts = UINT_MAX;
     restart(search);
     return GW_OK;
 }

@@ -19,6 +19,9 @@ typedef enum search_phase {
     PHASE_SEARCHING, // A*, in turns with floods from both ends that may prove it hopeless
     PHASE_SURVEYING, // flooding all that the start can reach
     PHASE_CHOOSING,  // the nearest cell
+    PHASE_COUNTING,  // the path's cells
+    PHASE_CHECKING,  // a path that was found while cells changed
+    PHASE_MENDING,   // a cut in that path
     PHASE_FOUND,
     PHASE_NO_PATH,
     PHASE_START_BLOCKED,
@@ -39,6 +42,15 @@ typedef struct nearest_scan {
     gw_point best;
 } nearest_scan;
 
+// A walk along the path from its end, and then a detour round the cut that is nearest to its start.
+typedef struct path_trace {
+    int32_t at;
+    uint64_t mark; // the label of the cells that have been checked
+    unsigned cuts;
+    int32_t cut, cut_position; // the cell that cannot be entered, and how far it is from the end
+    int32_t last;              // of the detour's queue, which starts at `at`
+} path_trace;
+
 struct gw_search {
     const gw_grid *grid;
     size_t bytes;
@@ -53,6 +65,8 @@ struct gw_search {
 
     uint64_t changes;        // the grid's count at the last step
     unsigned restarts, cuts; // for changed cells; for paths that they had cut
+    unsigned fewest_cuts;    // that a check has found
+    unsigned setbacks;       // times since then that changes undid its work
     bool disturbed;          // cells changed, and it went on
 
     // Each query's labels lie above all earlier ones, which less `base` wrap to more than any cost. So none is cleared.
@@ -70,6 +84,7 @@ struct gw_search {
 
     nearest_scan scan;
     bool guessed_nearest;
+    path_trace trace;
 };
 
 GWI_INLINE uint64_t move_length(unsigned direction)
@@ -89,8 +104,17 @@ void gwi_nearest_begin(gw_search *search);
 // True once `scan.best` is the answer.
 bool gwi_nearest_scan(gw_search *search, int64_t *work);
 
-// path.c. Whether the path can be walked on the grid as it is now. If so, it brings `cost` up to date.
-bool gwi_path_check(gw_search *search);
-size_t gwi_path_count(const gw_search *search);
+// path.c. True once `count` is known. If the search is disturbed, it leaves in each cell's `previous` the move into it.
+bool gwi_path_count(gw_search *search, int64_t *work);
+
+// mend.c
+void gwi_check_begin(gw_search *search);
+// GW_OK with `cost` and `count` set, GW_PENDING, or GW_ERROR_NOT_FOUND if the path has been cut.
+gw_status gwi_check_path(gw_search *search, int64_t *work);
+// Looks again at the cells that have changed since the last step. False if there are too many.
+bool gwi_check_catch_up(gw_search *search);
+void gwi_detour_begin(gw_search *search);
+// GW_OK once the path goes round its first cut, GW_PENDING or GW_ERROR_NOT_FOUND.
+gw_status gwi_detour_find(gw_search *search, int64_t *work);
 
 #endif

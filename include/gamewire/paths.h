@@ -82,10 +82,9 @@ GW_API gw_status gw_search_begin_sized(size_t desc_size, gw_search *search, cons
 /** Works for about `budget_us`, which may be GW_FOREVER. Returns GW_PENDING, and in the end what gw_search_find would.
  *  GW_ERROR_STATE if no query was begun. Later steps repeat the answer, so begin again after a change.
  *
- *  The first two steps that find changed cells start the query again. After that it goes on, and three things are
- *  done beyond the budget. Its last step checks the whole path, and starts again if that has been cut. The third time,
- *  it finishes in that step. And a step that follows over 1,024 newly opened cells makes one pass over the grid, 64
- *  cells at a time. */
+ *  The first two steps that find changed cells start the query again. After that it goes on, checks the path that it
+ *  finds, and starts again if that has been cut. From the third cut on, it leads the path round what blocks it. So that
+ *  every query ends, one whose work the changes undo 64 times in a row finishes in one step. */
 GW_API gw_status gw_search_step(gw_search *search, uint32_t budget_us, gw_error *error);
 /** The same with a budget that is alike on every machine, for lockstep games. A unit of `work` is about
  *  one visit to a cell. */

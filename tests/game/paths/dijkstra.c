@@ -225,6 +225,36 @@ TEST(searches_in_flight_answer_for_the_grid_as_it_is_when_they_end)
     in_many_worlds(check_in_steps);
 }
 
+// Cells trade places, so the world stays as open as it began. Those at the query's ends stay.
+static void shuffle_cells(int count, gw_path_desc query)
+{
+    for (int i = 0; i < count; i++) {
+        int a = below(world.cells), b = below(world.cells), start = index_of(query.start), goal = index_of(query.goal);
+        if (a == start || a == goal || b == start || b == goal)
+            continue;
+        uint8_t cost = world.costs[a];
+        assert_ok(gw_grid_set(world.grid, point_of(a), world.costs[a] = world.costs[b]));
+        assert_ok(gw_grid_set(world.grid, point_of(b), world.costs[b] = cost));
+    }
+}
+
+static void check_in_a_crowd(void)
+{
+    gw_search *search = world.searches[0];
+    gw_path_desc query = random_query();
+    assert_ok(gw_search_begin(search, &query, NULL));
+    int budget = 1 + below(40), moves = 1 + below(1 + world.cells / 50);
+    gw_status status;
+    while ((status = gw_search_step_work(search, (uint32_t)budget, NULL)) == GW_PENDING)
+        shuffle_cells(below(200) ? moves : 4000, query);
+    check_answer(search, query, status);
+}
+
+TEST(a_path_that_is_mended_in_a_crowd_can_be_walked_at_its_cost)
+{
+    in_many_worlds(check_in_a_crowd);
+}
+
 static void check_budget_is_invisible(void)
 {
     static gw_point stepped[MAX_CELLS];
@@ -324,6 +354,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_query_agrees_with_dijkstra_as_cells_change),
         cmocka_unit_test(searches_in_flight_answer_for_the_grid_as_it_is_when_they_end),
+        cmocka_unit_test(a_path_that_is_mended_in_a_crowd_can_be_walked_at_its_cost),
         cmocka_unit_test(the_budget_does_not_change_the_path),
         cmocka_unit_test(a_straightened_path_touches_no_blocked_cell_and_costs_no_more),
     };

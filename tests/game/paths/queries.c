@@ -202,6 +202,32 @@ TEST(a_search_ends_although_each_path_is_cut_before_it_is_done)
     assert_true(count_steps(query, 1000, GW_OK, move_the_gap) < 10 * calm);
 }
 
+static int steps_spent_mending;
+
+static gw_point place_of(uint32_t unit)
+{
+    uint32_t hash = unit * 2654435761U;
+    return (gw_point){2 + (int32_t)(hash >> 8) % 1020, (int32_t)(hash >> 29)};
+}
+
+// Two of two hundred units move before each step.
+static void move_a_crowd(int step)
+{
+    for (uint32_t unit = 2 * (uint32_t)step; unit < 2 * (uint32_t)step + 2; unit++) {
+        assert_ok(gw_grid_set(grid, place_of(unit - 200), 1));
+        assert_ok(gw_grid_set(grid, place_of(unit), 0));
+    }
+    steps_spent_mending += search->phase == PHASE_CHECKING && search->cuts > 2;
+}
+
+TEST(in_a_crowd_a_cut_path_is_mended_within_the_budget)
+{
+    make_grid(1024, 8, GW_MOVES_EIGHT, NULL);
+    count_steps((gw_path_desc){{0, 0}, {1023, 7}}, 100, GW_OK, move_a_crowd);
+    assert_true(steps_spent_mending > 0);
+    assert_in_range(search->setbacks, 0, 64);
+}
+
 TEST(after_a_reset_a_query_takes_as_many_steps_as_on_a_new_search)
 {
     make_grid(256, 256, GW_MOVES_EIGHT, two_rough_halves);
@@ -281,6 +307,7 @@ int main(void)
         GRID_TEST(an_unreachable_goal_takes_less_than_a_search_and_then_next_to_nothing),
         GRID_TEST(a_search_ends_although_cells_change_before_every_step),
         GRID_TEST(a_search_ends_although_each_path_is_cut_before_it_is_done),
+        GRID_TEST(in_a_crowd_a_cut_path_is_mended_within_the_budget),
         GRID_TEST(after_a_reset_a_query_takes_as_many_steps_as_on_a_new_search),
         GRID_TEST(a_door_that_opens_among_thousands_of_changes_is_not_missed),
         GRID_TEST(a_step_is_bounded_where_jumps_are_long),
