@@ -97,10 +97,37 @@ static void find_path(const char *scene, int32_t side)
     gw_grid_destroy(grid);
 }
 
+static gw_point place_of(uint32_t unit)
+{
+    uint32_t hash = unit * 2654435761U;
+    return (gw_point){(int32_t)(hash >> 22), 1 + (int32_t)(hash >> 8) % 1022};
+}
+
+// In each frame 400 of the units move, and so cut the paths that are being found.
+static void cross_a_crowd(const char *scene, uint32_t units)
+{
+    set_scene(scene);
+    gw_grid *grid = gw_grid_create(&(gw_grid_desc){1024, 1024}, &failure);
+    gw_search *search = grid ? gw_search_create(grid, &failure) : NULL;
+    CHECK(search);
+    uint32_t unit = 0;
+    for (int32_t x = 0; x < 1024; x += 128) {
+        CHECK(!gw_search_begin(search, &(gw_path_desc){{x, 0}, {1023 - x, 1023}}, &failure));
+        for (gw_status status = GW_PENDING; status; CHECK(!status || status == GW_PENDING)) {
+            for (uint32_t end = unit < units ? units : unit + 400; unit < end; unit++)
+                CHECK(!gw_grid_set(grid, place_of(unit - units), 1) && !gw_grid_set(grid, place_of(unit), 0));
+            TIME_BUDGETED(status = gw_search_step(search, BUDGET_US, &failure));
+        }
+    }
+    gw_search_destroy(search);
+    gw_grid_destroy(grid);
+}
+
 void run_paths(void)
 {
     find_path("64 by 64", 64);
     find_path("1,024 by 1,024", 1024);
+    cross_a_crowd("10,000 moving units", 10000);
 }
 
 static void use_settings(const char *scene, size_t count)

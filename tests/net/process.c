@@ -20,7 +20,7 @@ void __real_freeaddrinfo(struct addrinfo *list);
 void __wrap_freeaddrinfo(struct addrinfo *list);
 
 static atomic_bool lookups_hang, lookup_started, lookup_ended;
-static pthread_key_t ending; // its destructor runs once a lookup's thread has handed over its answer
+static pthread_key_t ending;   // its destructor runs once a lookup's thread has handed over its answer
 static const char *answers[4]; // numeric hosts, for "game.test"
 static uint16_t answer_ports[4];
 
