@@ -11,6 +11,7 @@ typedef struct parser {
     char separator;
     bool is_spaced;  // the file is typed as "id, name", so the space after a separator is not text
     bool is_aligned; // its columns are lined up with spaces, which are not text either
+    bool is_literal; // its quotes are text
     bool stops[256];
     uint32_t line;
 } parser;
@@ -104,16 +105,23 @@ static char *read_quoted(parser *csv, const char **problem)
     return csv->stops[(unsigned char)*csv->at] ? out : NULL;
 }
 
-// Many programs that write tabs quote nothing. A cell such as "Run!" he said can only be one of theirs.
-static bool starts_with_speech(const char *cell)
+// Many programs that write tabs quote nothing. A cell such as "Run!" he said can only be one of theirs, while a quote
+// that is written twice shows one of the others.
+static bool quotes_nothing(const char *text)
 {
-    const char *at = cell + 1 + strcspn(cell + 1, "\"\t\r\n");
-    while (at[0] == '"' && at[1] == '"')
-        at += 2 + strcspn(at + 2, "\"\t\r\n");
-    return *at == '"' && strcspn(at + 1, "\t\r\n") > strspn(at + 1, " ");
+    bool has_speech = false;
+    for (const char *quote = strchr(text, '"'); quote; quote = strchr(quote + 1, '"')) {
+        const char *end = quote + 1 + strcspn(quote + 1, "\"\t\r\n");
+        if (quote[1] == '"')
+            return false;
+        if (*end == '"' && (quote == text || strchr("\t\r\n", quote[-1])))
+            has_speech |= !strchr("\t\r\n", end[1 + strspn(end + 1, " ")]);
+    }
+    return has_speech;
 }
 
-// Whether a quoted cell has words, and would make whole rows without its quotes, each starting with a number.
+// Whether a quoted cell has words, and would make whole rows without its quotes, each starting with a number. Blank
+// lines and comments may stand between them.
 static bool looks_like_rows(const parser *csv, const gwi_sheet_row *row, const char *at, const char *end)
 {
     const gwi_sheet *sheet = csv->sheet;
@@ -125,6 +133,10 @@ static bool looks_like_rows(const parser *csv, const gwi_sheet_row *row, const c
         cells += *at == csv->separator;
         if (*at != '\n')
             continue;
+        while (at + 1 < end && strchr("\n#", at[1]))
+            at += 1 + strcspn(at + 1, "\n");
+        if (at >= end)
+            return false;
         size_t digits = strspn(at + 1, "0123456789");
         if (cells != width || !digits || at + 1 + digits >= end || at[1 + digits] != csv->separator)
             return false;
@@ -142,7 +154,7 @@ static bool read_row(parser *csv, gwi_sheet_row *row)
         if (*csv->at == ' ')
             csv->at += csv->is_aligned ? strspn(csv->at, " ") : (size_t)(csv->is_spaced && row->cell_count);
         const char *start = csv->at, *end = start, *problem = NULL;
-        if (*start == '"' && !(csv->separator == '\t' && starts_with_speech(start))) {
+        if (*start == '"' && !csv->is_literal) {
             end = read_quoted(csv, &problem);
             if (end && csv->line != row->line && !source->settings.separator && looks_like_rows(csv, row, start, end))
                 return gwi_error(source->build, gwi_place_of(sheet, row, row->cell_count + 1),
@@ -190,6 +202,7 @@ bool gwi_read_csv(gwi_source *source, gwi_chars *bytes)
         return false;
     choose_separator(&csv, source);
     source->separator = csv.separator;
+    csv.is_literal = csv.separator == '\t' && quotes_nothing(csv.at);
     csv.stops['\0'] = csv.stops['\n'] = csv.stops['\r'] = csv.stops[(unsigned char)csv.separator] = true;
     for (uint32_t number = 1; *csv.at; number++, csv.line++) {
         gwi_sheet_row row = {(uint32_t)csv.sheet->cells.count, .line = csv.line, .number = number};

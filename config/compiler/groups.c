@@ -46,8 +46,8 @@ bool gwi_holds_groups(const gwi_sheet *sheet, const gwi_sheet_row *row)
 
 bool gwi_holds_digits(const gwi_sheet *sheet, const gwi_sheet_row *row)
 {
+    uint32_t marks = 0, filled = gwi_shape_of(sheet, row).filled;
     for (uint32_t column = 0; column < row->cell_count; column++)
-        if (gwi_is_filled(sheet, row, column) && gwi_word_number(gwi_text_at(sheet, row, column), "0|1|2|3") < 0)
-            return false;
-    return gwi_shape_of(sheet, row).filled > 1;
+        marks += gwi_word_number(gwi_text_at(sheet, row, column), "0|1|2|3") >= 0;
+    return marks == filled ? marks > 1 : marks > 2 && marks + 1 == filled;
 }

@@ -172,6 +172,7 @@ static bool add_column(const gwi_header *head, uint32_t source)
         return false;
     gwi_draft_column *column = &table->columns.items[table->columns.count - 1];
     column->spec.server = group == GWI_FOR_SERVER;
+    column->spec.key = head->is_numbered && source == 0;
     column->type_text = type.size ? gwi_keep(head->build, type) : NULL;
     column->separators = head->separators ? head->separators[source] : NULL;
     if (is_in_schema || is_luban_part(head, name))

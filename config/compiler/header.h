@@ -70,7 +70,7 @@ typedef enum gwi_group {
 gwi_group gwi_group_of(gw_text marks);
 // Whether it has only marks such as c and s, and some are for the server.
 bool gwi_holds_groups(const gwi_sheet *sheet, const gwi_sheet_row *row);
-// Whether it has only the marks 0 to 3. It may as well be data.
+// Whether it has only the marks 0 to 3, but for a slip or a legend. It may as well be data.
 bool gwi_holds_digits(const gwi_sheet *sheet, const gwi_sheet_row *row);
 
 // header_words.c: a layout finds its rows and puts them in words, unless the user has. Only the words are followed.

@@ -172,40 +172,53 @@ static bool add_label(joiner *join, uint32_t column)
     return add(join, join->name.count ? "_" : "", gwi_text(start), "");
 }
 
-// Whether two columns of one name make a list, as they do with one type.
-static bool is_list(const gwi_header *head, const char *name, uint32_t first, uint32_t column)
+static bool needs_label(const joiner *join, const gwi_names *owners, uint32_t column)
 {
-    gw_text type = head->types && !head->is_numbered ? gwi_text_at(head->sheet, head->types, column) : gwi_text("");
-    return gwi_schema_gives_type(head->compiler, head->table, name) ||
-           (type.size && gwi_text_is(gwi_text_at(head->sheet, head->types, first), gwi_keep(head->build, type)));
+    size_t owner = join->name.count ? gwi_number_named(owners, (gw_text){join->name.items, join->name.count}) : 0;
+    return !join->name.count || (owner != SIZE_MAX && owner != column);
 }
 
-// A name without its # and the spaces after that, or id if no more is left.
-static gw_text unmarked(gw_text name)
+// Without its # if that would leave out the key. SaintCoinach's key has no other name, and may stand beside an Id.
+static const char *name_at(const gwi_header *head, uint32_t column)
 {
+    gw_text name = head->names ? gwi_text_at(head->sheet, head->names, column) : gwi_text("");
+    if (column == 0 && head->is_numbered)
+        return gwi_shape_of(head->sheet, head->names).has_id ? "row_id" : "id";
+    if (column || !head->names || !gwi_has_marked_key(head))
+        return gwi_keep(head->build, name);
     name = gwi_trim(gwi_text_after(name, 1));
-    return name.size ? name : gwi_text("id");
+    return name.size ? gwi_keep(head->build, name) : "id";
 }
 
 bool gwi_complete_names(gwi_header *head)
 {
     if (!head->has_letters && !head->is_numbered)
         return true;
-    bool has_marked_key = head->names && gwi_has_marked_key(head);
-    gwi_sheet_row names = head->names ? *head->names : (gwi_sheet_row){0};
+    const gwi_sheet_row names = head->names ? *head->names : (gwi_sheet_row){0};
+    const gwi_header before = {head->compiler,
+                               head->build,
+                               head->table,
+                               head->sheet,
+                               head->names ? &names : NULL,
+                               .is_numbered = head->is_numbered};
+    uint32_t width = width_of(head, &names);
+    gwi_names owners = {0}; // the first column that has each name
+    for (uint32_t column = 0; column < width; column++) {
+        const char *name = name_at(&before, column);
+        if (gwi_number_named(&owners, gwi_text(name)) == SIZE_MAX && !gwi_add_name(head->build, &owners, name, column))
+            return false;
+    }
     head->joined_titles =
         (gwi_sheet_row){(uint32_t)head->sheet->cells.count, .line = names.line, .number = names.number};
     head->names = &head->joined_titles;
     joiner join = {head};
-    gwi_names firsts = {0};
-    for (uint32_t column = 0, width = width_of(head, &names); column < width; column++, join.name.count = 0) {
-        gw_text text = gwi_text_at(head->sheet, &names, column);
-        const char *name = gwi_keep(head->build, column == 0 && has_marked_key ? unmarked(text) : text);
-        size_t first = gwi_number_named(&firsts, gwi_text(name));
-        bool needs_label = !*name || (first != SIZE_MAX && !is_list(head, name, (uint32_t)first, column));
-        if (!add(&join, name, gwi_text(""), "") || (needs_label && !add_label(&join, column)) ||
-            !put_name(&join, column, (gw_text){join.name.items, join.name.count}) ||
-            (first == SIZE_MAX && !gwi_add_name(head->build, &firsts, name, column)))
+    for (uint32_t column = 0; column < width; column++, join.name.count = 0) {
+        if (!add(&join, name_at(&before, column), gwi_text(""), ""))
+            return false;
+        while (needs_label(&join, &owners, column))
+            if (!add_label(&join, column))
+                return false;
+        if (!put_name(&join, column, (gw_text){join.name.items, join.name.count}))
             return false;
     }
     return true;

@@ -159,10 +159,11 @@ static void report_repeat(gwi_build *build, const gwi_draft *table, const gwi_dr
         gwi_warn(build, place, "%s is no key, since %s has it too, so the table has none; --key names one, or says so",
                  key, where);
     else
-        gwi_error(
-            build, place, "%s is a duplicate %s: %s has it too%s", key, is_key ? "key" : "in a unique index", where,
-            is_key && advise && !table->owner ? "; if the key is another column, or several, name them as in --key A+B"
-                                              : "");
+        gwi_error(build, place, "%s is a duplicate %s: %s has it too%s", key, is_key ? "key" : "in a unique index",
+                  where,
+                  is_key && advise && !table->owner ? "; if the key is another column, or several, name them as in "
+                                                      "--key A+B, and if there is none, give --key ''"
+                                                    : "");
 }
 
 static void report_repeats(gwi_build *build, const gwi_draft *table, const gwi_draft_index *index)

@@ -83,8 +83,9 @@ static void check_unnamed_cells(gwi_header *head, const gwi_sheet_row *row, bool
         // In the other layouts, no name is how the user says to leave a column out.
         if (!head->is_reported[column] && head->table->style == GWI_PLAIN)
             gwi_warn(head->build, place,
-                     "a column without a name is left out, from %s on; name it #note to say that this is meant",
-                     gwi_quote(text).text);
+                     "a column without a name is left out, from %s on; name it #note to say that this is meant, or "
+                     "keep it with --header \"%s letters\"",
+                     gwi_quote(text).text, head->table->settings.header);
         head->is_reported[column] = true;
     }
 }

@@ -76,6 +76,14 @@ class Descriptions(TableTest):
             self.assertIn('--header "names groups"', self.warnings)
             self.assertEqual(len(self.described(content, header="names")), 2)
 
+    def test_digit_marks_are_noticed_beside_a_legend_or_a_slip(self):
+        rows = "10,Axe,5,7,a\n11,Bow,6,8,b\n"
+        for odd in ["1=client 2=server", "4"]:
+            for top, header in [(f"id,name,hp,odds,#note\n3,1,3,2,{odd}\n", "names groups"),
+                                (f"3,1,3,2,{odd}\nid,name,hp,odds,#note\n", "groups names")]:
+                self.assertIn(f'give --header "{header}"', self.refusal(top + rows))
+                self.assertEqual(self.described(top + rows, header=header)[0], {"id": 10, "name": "Axe", "hp": 5})
+
     def test_small_numbers_are_not_taken_for_groups(self):
         for content in ["id,a,b\n3,1,2\n4,1,2\n", "id,a,b\n1,3,2\n10,3,2\n", "id,a,b\n0,0,0\n10,0,1\n"]:
             self.assertEqual(len(self.rows(content, "--strict")), 2)
@@ -111,8 +119,11 @@ class Descriptions(TableTest):
         self.assertIn('--header "names letters"', self.refusal(content))
         self.assertEqual(self.described(content, header="names letters"),
                          [{"id": 1, "need": "a", "need_C": "b", "D": "c"}])
-        self.assertEqual(self.described("id,s,s,s\nint,int,int,bool\n1,2,3,1\n", header="names types letters"),
-                         [{"id": 1, "s": [2, 3], "s_D": True}])
+        self.assertEqual(self.described("id,s,s,,D,s_C\n" + "int," * 5 + "int\n1,2,3,4,5,6\n",
+                                        header="names types letters"),
+                         [{"id": 1, "s": 2, "s_C_C": 3, "D_D": 4, "D": 5, "s_C": 6}])
+        self.table("init", self.write("t.csv", content), "--header", "names letters", "-o", "own.json")
+        self.assertEqual(self.rows(content, "--schema", "own.json"), [{"id": 1, "need": "a", "need_C": "b", "D": "c"}])
         self.assertIn("past the last column", self.refusal("id,n\n1,a,b\n", "--header", "names letters"))
 
     def test_a_mark_before_the_first_name_does_not_lose_the_key_in_silence(self):
@@ -271,9 +282,23 @@ class Guesses(TableTest):
         self.assertEqual(self.rows("key,0,\n#,,\nint32,str,\n1,,\n"), [{"id": 1, "0": ""}])
         self.assertEqual([row["id"] for row in self.rows("key,0\n#,N\nint32,byte\n1.1,2\n1.10,3\n")], ["1.1", "1.10"])
 
-    def test_a_cell_between_tabs_may_start_with_speech(self):
-        content = 'id\tline\n1\t"Run!" he said\n2\t"a ""b"" c"\n3\t"d\te" \n'
-        self.assertEqual([row["line"] for row in self.rows(content)], ['"Run!" he said', 'a "b" c', "d\te"])
+    def test_a_saintcoinach_key_stays_beside_a_column_named_id(self):
+        content = "key,0,1\n#,Name,Id\nint32,str,str\n10,,\n11,Home,q1\n"
+        self.assertEqual(self.rows(content, "--strict"),
+                         [{"row_id": 10, "Name": "", "Id": ""}, {"row_id": 11, "Name": "Home", "Id": "q1"}])
+        self.assertIn("Home", self.table("get", "out.gwt", "t", "11"))
+
+    def test_speech_between_tabs_shows_that_the_file_quotes_nothing(self):
+        lines = ['"Never."', '"Go on', 'and on"', '"Run!" he said']
+        content = "id\tline\n" + "".join(f"{i}\t{line}\n" for i, line in enumerate(lines))
+        self.assertEqual([row["line"] for row in self.rows(content, "--strict")], lines)
+        self.assertIn("write a quote twice", self.refusal('id\tline\n1\t"Run!" he said\n2\t"a ""b"" c"\n'))
+        self.assertEqual([row["line"] for row in self.rows('id\tline\n1\t"a\t" \n2\t"b\n"')], ["a\t", "b\n"])
+
+    def test_an_open_quote_takes_in_no_rows_across_blank_lines_and_comments(self):
+        for gap in ["", "\n", "## scene 2\n\n"]:
+            self.assertIn("look like rows", self.refusal(f'id\tline\n1\t"It was dark,\n{gap}2\tand cold."\n3\tOh\n'))
+        self.assertEqual(self.rows('id,line\n1,"Dark\n\n#2"\n'), [{"id": 1, "line": "Dark\n\n#2"}])
 
     def test_a_row_of_unknown_types_is_never_data(self):
         self.assertIn("--header", self.refusal("name,a,b,c\nString,Loot,Icon,Sound\ndaily,x,y,z\n"))
