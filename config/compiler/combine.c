@@ -185,6 +185,24 @@ static void warn_of_missing_columns(gwi_build *build, const gwi_draft *whole, co
                      column->declaration.file);
 }
 
+// Each JSON file settles for itself which objects stay whole, so two may put one member in different columns.
+static bool check_split_members(gwi_build *build, const gwi_draft *whole)
+{
+    bool is_checked[GWI_MAX_COLUMNS] = {0};
+    GWI_EACH (const gwi_draft_column, part, whole->columns) {
+        for (const char *dot = part->name; (dot = strchr(dot, '.')) != NULL; dot++) {
+            const gwi_draft_column *member = gwi_find_column(whole, (gw_text){part->name, (size_t)(dot - part->name)});
+            if (!member || is_checked[member->source])
+                continue;
+            is_checked[member->source] = true;
+            if (gwi_holds_objects(whole->sheet, member->source))
+                return gwi_error(build, part->declaration, "%s is one nested value in %s; give it the type any",
+                                 GWI_QUOTE(member->name), member->declaration.file);
+        }
+    }
+    return true;
+}
+
 static gwi_draft combine(gwi_build *build, const gwi_draft *parts, size_t count)
 {
     gwi_draft faulty = *parts;
@@ -221,6 +239,8 @@ static gwi_draft combine(gwi_build *build, const gwi_draft *parts, size_t count)
         if (parts[i].settings.header && strcmp(parts[i].settings.header, parts->settings.header) != 0)
             join.whole.settings.header = NULL; // so that a schema does not state it for all
     }
+    if (first->is_json && !check_split_members(build, &join.whole))
+        return faulty;
     for (size_t i = 0; i < count; i++)
         warn_of_missing_columns(build, &join.whole, &parts[i]);
     join.whole.rows = join.whole.sheet->rows.items;

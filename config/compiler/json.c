@@ -11,10 +11,13 @@ enum {
 // Stands for the column of the rows' names until the others are known. It is not UTF-8, so no member has this name.
 #define NAME_COLUMN "\xff"
 
+#define TWICE "is in the row twice; names match in any letter case"
+
 // What one reading of a file leaves for the next.
 typedef struct findings {
-    gwi_names whole; // the paths of objects that cannot be dotted columns
-    bool is_repeat;  // so the warnings are given
+    const gwi_sheet *earlier; // the next table as it was read before, which knows the objects to keep whole
+    size_t count;             // of such objects, found in this reading
+    bool is_repeat;           // so the warnings are given
 } findings;
 
 typedef struct reader {
@@ -177,12 +180,20 @@ static bool claim_column(reader *json, gw_text path, int depth)
             clash++;
         json->clash = json->outer_size && clash > json->outer_size ? clash : 0;
     }
-    return is_free || json->clash || refuse_value(json, "is in the row twice; names match in any letter case");
+    return is_free || json->clash ||
+           refuse_value(json, json->record.sheet == json->members ? TWICE
+                                  "; to read the whole file as one row, give --merge TABLE=FILE"
+                                                                  : TWICE);
 }
 
-static bool is_kept_whole(reader *json, gw_text path)
+// For an object that has proved unfit for dotted columns.
+static bool keep_whole(reader *json, gwi_sheet *sheet, gw_text path)
 {
-    return gwi_is_kept_whole(json->record.sheet, path) || gwi_number_named(&json->found->whole, path) != SIZE_MAX;
+    gwi_build *build = json->source->build;
+    if (gwi_is_kept_whole(sheet, path))
+        return true;
+    json->found->count++;
+    return gwi_add_name(build, &sheet->whole_names, gwi_keep(build, path), 0);
 }
 
 // After a failure inside an object of the row, whose names may be data, as in {"sword": 1, "bow": 2, ...}.
@@ -197,7 +208,6 @@ static bool add_member(reader *json, const char *name, json_t *value, int depth)
 
 static bool add_members(reader *json, json_t *object, int depth)
 {
-    gwi_build *build = json->source->build;
     if (depth == 2)
         json->outer_size = json->path.count;
     for (void *at = json_object_iter(object); at && !json->clash; at = json_object_iter_next(object, at))
@@ -206,7 +216,7 @@ static bool add_members(reader *json, json_t *object, int depth)
     if (json->clash <= json->path.count) // there is none, or it is in the name of an object further out
         return true;
     json->clash = 0;
-    return gwi_add_name(build, &json->found->whole, gwi_keep(build, (gw_text){json->path.items, json->path.count}), 0);
+    return keep_whole(json, json->record.sheet, (gw_text){json->path.items, json->path.count});
 }
 
 static bool add_member(reader *json, const char *name, json_t *value, int depth)
@@ -217,7 +227,7 @@ static bool add_member(reader *json, const char *name, json_t *value, int depth)
     size_t size = json->path.count;
     bool added = (!size || GWI_PUSH(build, &json->path, '.')) && gwi_append(build, &json->path, name, strlen(name));
     gw_text path = {json->path.items, json->path.count};
-    if (json_is_object(value) && (depth == 1 || !is_kept_whole(json, path))) {
+    if (json_is_object(value) && (depth == 1 || !gwi_is_kept_whole(json->record.sheet, path))) {
         added = added && add_members(json, value, depth);
     } else {
         gwi_node node = {.spot = {json->record.row.line}};
@@ -291,8 +301,15 @@ static bool read_row(reader *json, gwi_sheet *sheet, const char *name)
 static gwi_sheet *add_sheet(reader *json, const char *name)
 {
     gwi_sheet *sheet = gwi_add_sheet(json->source, name);
-    if (sheet)
-        sheet->has_records = true;
+    if (!sheet)
+        return NULL;
+    sheet->has_records = true;
+    const gwi_sheet *earlier = json->found->earlier;
+    if (earlier) {
+        sheet->whole_names = earlier->whole_names;
+        sheet->knows_whole_names = earlier->knows_whole_names;
+        json->found->earlier = earlier->next;
+    }
     return sheet;
 }
 
@@ -390,28 +407,19 @@ static bool read_lines(reader *json)
     return sheet != NULL;
 }
 
-static bool has_nested_items(const gwi_sheet *sheet, size_t column)
-{
-    GWI_EACH (const gwi_sheet_row, row, sheet->rows)
-        GWI_EACH_NODE (node, sheet->source, gwi_cell_at(sheet, row, (uint32_t)column))
-            if (gwi_has_parts(sheet->source->nodes.items[node].cell))
-                return true;
-    return false;
-}
-
 // A member that is one object in some rows and a list of them in others would have its values in two places.
-static void find_split_members(const gwi_sheet *sheet, gwi_names *whole)
+static void find_split_members(reader *json, gwi_sheet *sheet)
 {
     bool is_checked[GWI_MAX_COLUMNS] = {0};
     GWI_EACH (const char *, name, sheet->names) {
         for (const char *dot = *name; dot && (dot = strchr(dot, '.')) != NULL; dot++) {
             gw_text path = {*name, (size_t)(dot - *name)};
             size_t column = gwi_number_named(&sheet->name_numbers, path);
-            if (column == SIZE_MAX || is_checked[column] || gwi_number_named(whole, path) != SIZE_MAX)
+            if (column == SIZE_MAX || is_checked[column])
                 continue;
             is_checked[column] = true;
-            if (has_nested_items(sheet, column))
-                gwi_add_name(sheet->source->build, whole, gwi_keep(sheet->source->build, path), 0);
+            if (gwi_holds_objects(sheet, (uint32_t)column))
+                keep_whole(json, sheet, path);
         }
     }
 }
@@ -434,15 +442,15 @@ static bool read_file(gwi_source *source, gwi_chars *bytes, bool (*read)(reader 
         return false;
     source->is_json = true;
     gwi_blank_json_comments(bytes->items);
-    for (findings found = {0};; found.is_repeat = true) {
-        size_t known = found.whole.count;
+    for (findings found = {0};;) {
         reader json = {source, &found, {bytes->items, bytes->count}, bytes->count, .line = 1};
         if (!read(&json))
             return false;
-        for (const gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next)
-            find_split_members(sheet, &found.whole);
-        if (found.whole.count == known)
-            return true;
+        for (gwi_sheet *sheet = source->sheets; sheet; sheet = sheet->next)
+            find_split_members(&json, sheet);
+        if (!found.count || source->build->out_of_memory)
+            return !found.count;
+        found = (findings){source->sheets, .is_repeat = true};
         forget_sheets(source);
     }
 }

@@ -85,12 +85,21 @@ static void on_unknown_entity(void *user, const char *name, int is_parameter)
     refuse(user, "an entity is not one of XML's own");
 }
 
+static bool starts_with_own_entity(gw_text text)
+{
+    static const char *const names[] = {"#", "amp;", "lt;", "gt;", "quot;", "apos;"};
+    for (size_t i = 0; i < GWI_COUNT(names); i++)
+        if (text.size >= strlen(names[i]) && memcmp(text.data, names[i], strlen(names[i])) == 0)
+            return true;
+    return false;
+}
+
 static void check_entities(void *user, const char *tag, int size)
 {
     const gwi_markup *markup = user;
     gw_text rest = {tag, (size_t)size};
     for (gwi_text_take_until(&rest, "&"); !markup->stopped && gwi_skip(&rest, "&"); gwi_text_take_until(&rest, "&"))
-        if (!gwi_starts_with(rest, "#") && gwi_word_number(gwi_text_take_until(&rest, ";"), "amp|lt|gt|quot|apos") < 0)
+        if (!starts_with_own_entity(rest))
             on_unknown_entity(user, NULL, false);
 }
 
@@ -142,6 +151,8 @@ bool gwi_parse_markup(gwi_markup *markup, const char *encoding)
     XML_SetEntityDeclHandler(parser, on_entity);
     XML_SetAttlistDeclHandler(parser, on_attribute_rule);
     XML_SetSkippedEntityHandler(parser, on_unknown_entity);
+    // With no handler for other files this reads none. It reports a %name; which would hide the declarations after it.
+    XML_SetParamEntityParsing(parser, XML_PARAM_ENTITY_PARSING_ALWAYS);
     for (int64_t size = 1, fed = 0, parsed = 0; size > 0 && !markup->stopped; fed += size) {
         void *buffer = XML_GetBuffer(parser, CHUNK_BYTES);
         build->out_of_memory |= !buffer;

@@ -184,3 +184,16 @@ bool gwi_record_end(gwi_record *record)
     }
     return gwi_end_row(record->sheet, record->row);
 }
+
+bool gwi_holds_objects(const gwi_sheet *sheet, uint32_t column)
+{
+    GWI_EACH (const gwi_sheet_row, row, sheet->rows) {
+        gwi_cell cell = gwi_cell_at(sheet, row, column);
+        if (cell.kind == GWI_CELL_OBJECT)
+            return true;
+        GWI_EACH_NODE (node, sheet->source, cell)
+            if (gwi_has_parts(sheet->source->nodes.items[node].cell))
+                return true;
+    }
+    return false;
+}

@@ -84,7 +84,7 @@ typedef struct gwi_sheet {
     bool has_records;
     GWI_ARRAY(const char *) names; // NULL for a column that only repeats another
     gwi_names name_numbers;
-    gwi_names whole_names; // the values that the schema gives a nested type, so that they make no dotted columns
+    gwi_names whole_names; // the values that make no dotted columns, such as those with a nested type in the schema
     bool knows_whole_names;
     const gwi_sheet_part *parts; // if it is several sheets merged
     bool is_aside;               // values that stand beside a file's tables, and so do not change what those are named
@@ -162,6 +162,8 @@ GWI_INLINE bool gwi_put_cell(gwi_sheet *sheet, gwi_sheet_row *row, size_t column
 
 // schema.c: whether a value in XML or JSON stays one column, whatever it holds.
 bool gwi_is_kept_whole(gwi_sheet *sheet, gw_text name);
+// Whether any of its cells is an object, or a list of objects or lists.
+bool gwi_holds_objects(const gwi_sheet *sheet, uint32_t column);
 // json.c: false if the text is not JSON, or after an error.
 bool gwi_read_json_cell(gwi_sheet *sheet, gwi_node *node);
 

@@ -43,11 +43,11 @@ static void warn_of_namesakes(reader *xml)
     for (const node *above = element; !above->is_row; above = &xml->nodes.items[above->parent])
         if (above->repeats)
             return;
-    if (!element->is_reported)
+    if (!element->has_namesake)
         gwi_warn(xml->markup.source->build, xml->record.place,
                  "two different values are named %s, and so make one list; rename one of them",
                  gwi_quote((gw_text){xml->path.items, xml->path.count}).text);
-    element->is_reported = true;
+    element->has_namesake = true;
 }
 
 // Adds the value that the path names, to the row or else to what the rows of this group inherit.

@@ -24,7 +24,7 @@ typedef struct node {
     const char *parent_path; // of a row, if its table has rows in other places too
     uint64_t shape;          // a hash of the names of the last one's values
     bool is_uneven;          // two in one parent have different values
-    bool has_repeats_inside, has_text_children, is_nested;
+    bool has_repeats_inside, has_text_children, has_namesake, is_nested;
     uint32_t position; // of the next, if they are groups that have no values
 } node;
 

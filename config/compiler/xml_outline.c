@@ -74,15 +74,18 @@ bool gwi_outline_text(gwi_markup *markup, const char *name, gw_text text)
     return true;
 }
 
-// As in a file for each monster: the root has values, and no run of records stands directly in it.
+// As in a file for each monster: the root has values, and no run of records stands directly in it. A merged file's
+// named root keeps even those, as nothing else would say whose they are.
 static bool is_whole_file_row(const reader *xml, const node *root)
 {
     size_t values = root->most_attributes + root->leaf_children + root->plain_records;
+    if (xml->markup.source->merged_name && (root->has_id || root->has_name))
+        return true;
     for (uint32_t at = root->first_child; at; at = xml->nodes.items[at].next_sibling)
         if (xml->nodes.items[at].repeats && is_record(&xml->nodes.items[at]))
             return false;
     if (xml->markup.source->merged_name)
-        return root->has_id || root->has_name || root->leaf_children;
+        return root->leaf_children;
     bool has_runs_of_parts = false; // rather than only of rows, which have ids
     for (const node *element = root; element < xml->nodes.items + xml->nodes.count; element++)
         has_runs_of_parts |= element->repeats && is_record(element) && !element->has_id;

@@ -160,14 +160,19 @@ class Xml(TableTest):
         self.assertEqual(self.xml(content)[0], {"id": 1, "d.n": [2, 3]})
         self.assertIn("warning: <r> has remarks", self.warnings)
         self.assertIn("mixes text", self.refusal(content.replace("-- or", "or"), name="t.xml"))
+        self.xml('<a><r id="1" n="1"><n>2</n></r><r id="2"><n>-- gold <b>x</b></n></r></a>')
+        self.assertRegex(self.warnings, "(?s)two different values.*<n> has remarks")
         self.assertEqual(self.xml('<a><r id="1"><t>-- hi</t></r></a>', "--strict"), [{"id": 1, "t": "-- hi"}])
 
     def test_a_doctype_is_passed_over_unless_it_would_change_a_value(self):
         rows = '<a><r id="1" name="a&amp;&#98;"/><r id="2"/></a>'
         self.assertEqual(self.xml("<!DOCTYPE a [<!ELEMENT a (r*)><!ATTLIST r id CDATA #REQUIRED>]>" + rows), ROWS)
         self.assertIn("a default", self.refusal('<!DOCTYPE a [<!ATTLIST r n CDATA "5">]>' + rows, name="t.xml"))
-        self.assertIn("not one of XML's own",
-                      self.refusal('<!DOCTYPE a SYSTEM "a.dtd">' + rows.replace("#98", "nbsp"), name="t.xml"))
+        for content in ['<!DOCTYPE a SYSTEM "a.dtd">' + rows.replace("#98", "nbsp"),
+                        '<!DOCTYPE a SYSTEM "a.dtd">' + rows.replace("amp", "AMP"),
+                        '<!DOCTYPE a [%more; <!ATTLIST r n CDATA "5">]>' + rows]:
+            self.assertIn("not one of XML's own", self.refusal(content, name="t.xml"))
+        self.assertEqual(self.xml('<!DOCTYPE a SYSTEM "a.dtd">' + rows), ROWS)
 
     def test_an_element_that_is_nil_is_no_flag(self):
         content = '<a><r id="1"><on/><ends xsi:nil="true"/></r><r id="2"/></a>'
@@ -217,6 +222,12 @@ class Json(TableTest):
         rows = [{"id": 1, "maps": [{"w": 1}, {"W": 2}]}]
         self.assertEqual(self.rows(rows, name="t.json"), rows)
         self.assertEqual(self.rows([{"id": 1, "s": {"hp": 1}}, {"id": 2, "s": {"HP": 2}}], name="t.json")[1]["s.hp"], 2)
+
+    def test_an_object_that_stays_whole_in_one_table_does_not_in_the_next(self):
+        tables = {"a": [{"id": 1, "t": {"w": 1, "W": 2}}], "b": [{"id": 1, "t": {"hp": 1}}]}
+        self.assertEqual(self.rows(tables, name="t.json", table="t.b"), [{"id": 1, "t.hp": 1}])
+        self.assertEqual(self.dump("t.a"), tables["a"])
+        self.assertIn("--merge", self.refusal({"name": "cave", "tiles": {"w": 1, "W": 2}}, name="t.json"))
 
     def test_an_empty_array_among_arrays_of_values_is_a_row(self):
         lists = {"rat": [1, 2], "bat": [], "elk": [3]}

@@ -88,6 +88,22 @@ class Merging(TableTest):
         schema = self.write("s.json", {"tables": {"t": {"columns": {"tiles": "any"}}}})
         self.assertEqual(self.merged({}, "--merge", "t=*.json", "--schema", schema), rows)
 
+    def test_a_member_is_not_split_between_one_column_and_several(self):
+        schema = self.write("s.json", {"tables": {"t": {"columns": {"tiles": "any"}}}})
+        for whole in [{"w": "wall", "W": "water"}, [{"w": "wall"}]]:
+            rows = [{"id": 1, "tiles": whole}, {"id": 2, "tiles": {"w": "wall"}}]
+            files = {"1.json": rows[0], "2.json": rows[1]}
+            self.assertIn('"tiles" is one nested value in', self.merged(files, "--merge", "t=*.json", code=1))
+            self.assertEqual(self.merged({}, "--merge", "t=*.json", "--schema", schema), rows)
+
+    def test_a_named_root_keeps_its_parts_though_nothing_wraps_them(self):
+        files = {"bat.xml": '<mob name="Bat"><hit n="3"/><loot id="5"/><loot id="6"/></mob>',
+                 "rat.xml": '<mob name="Rat"><hit n="1"/><hit n="2"/><loot id="5"/></mob>'}
+        self.assertEqual(self.merged(files, "--merge", "t=*.xml"),
+                         [{"name": "Bat", "hit": [{"n": 3}], "loot": [{"id": 5}, {"id": 6}]},
+                          {"name": "Rat", "hit": [{"n": 1}, {"n": 2}], "loot": [{"id": 5}]}])
+        self.assertEqual(self.merged({}, "--merge", "t=*.xml", "--row", "hit"), [{"n": 3}, {"n": 1}, {"n": 2}])
+
     def test_parts_that_disagree_are_refused(self):
         for other, message in [("id,n\nint,float\n2,1\n", 'the type is "float" here, but "int" in data/a.csv'),
                                ("id;n\n2;1\n", "differ in the separator"), ("id,n\n,1\n", "no record above")]:
