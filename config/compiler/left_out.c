@@ -26,6 +26,15 @@ static void refuse_groups(const gwi_header *head, const gwi_sheet_row *row)
               (int)(own - words), words, own + strcspn(own, " "), GWI_QUOTE(words));
 }
 
+// Such as ,,2 where only the server's columns have a mark.
+static bool marks_only_the_server(const gwi_header *head, const gwi_sheet_row *row)
+{
+    for (uint32_t column = 0; column < row->cell_count; column++)
+        if (gwi_is_filled(head->sheet, row, column) && !gwi_text_is(gwi_text_at(head->sheet, row, column), "2"))
+            return false;
+    return gwi_first_filled(head->sheet, row) > head->margin;
+}
+
 void gwi_account_for_header(const gwi_header *head)
 {
     if (head->is_described)
@@ -35,7 +44,7 @@ void gwi_account_for_header(const gwi_header *head)
             gwi_is_comment(head, row) || row->number < head->table->settings.header_row)
             continue;
         uint32_t column = gwi_first_filled(head->sheet, row);
-        if (!head->groups && gwi_holds_groups(head->sheet, row))
+        if (!head->groups && (gwi_holds_groups(head->sheet, row) || marks_only_the_server(head, row)))
             refuse_groups(head, row);
         else
             gwi_note(head->build, gwi_place_of(head->sheet, row, column + 1),

@@ -84,6 +84,11 @@ class Descriptions(TableTest):
                 self.assertIn(f'give --header "{header}"', self.refusal(top + rows))
                 self.assertEqual(self.described(top + rows, header=header)[0], {"id": 10, "name": "Axe", "hp": 5})
 
+    def test_a_lone_digit_for_the_server_is_no_title(self):
+        content = ",,2\nid,hp,odds\n10,5,7\n"
+        self.assertIn('give --header "groups names"', self.refusal(content))
+        self.assertEqual(self.described(content, header="groups names"), [{"id": 10, "hp": 5}])
+
     def test_small_numbers_are_not_taken_for_groups(self):
         for content in ["id,a,b\n3,1,2\n4,1,2\n", "id,a,b\n1,3,2\n10,3,2\n", "id,a,b\n0,0,0\n10,0,1\n"]:
             self.assertEqual(len(self.rows(content, "--strict")), 2)
