@@ -186,19 +186,16 @@ static void warn_of_missing_columns(gwi_build *build, const gwi_draft *whole, co
 }
 
 // Each JSON file settles for itself which objects stay whole, so two may put one member in different columns.
+// JSON repeats no column, so a column's number is also its place in the sheet.
 static bool check_split_members(gwi_build *build, const gwi_draft *whole)
 {
     bool is_checked[GWI_MAX_COLUMNS] = {0};
     GWI_EACH (const gwi_draft_column, part, whole->columns) {
-        for (const char *dot = part->name; (dot = strchr(dot, '.')) != NULL; dot++) {
-            const gwi_draft_column *member = gwi_find_column(whole, (gw_text){part->name, (size_t)(dot - part->name)});
-            if (!member || is_checked[member->source])
-                continue;
-            is_checked[member->source] = true;
-            if (gwi_holds_objects(whole->sheet, member->source))
-                return gwi_error(build, part->declaration, "%s is one nested value in %s; give it the type any",
-                                 GWI_QUOTE(member->name), member->declaration.file);
-        }
+        gw_text path = gwi_next_split_member(whole->sheet, &whole->column_numbers, part->name, is_checked);
+        const gwi_draft_column *member = path.data ? gwi_find_column(whole, path) : NULL;
+        if (member)
+            return gwi_error(build, part->declaration, "%s is one nested value in %s; give it the type any",
+                             GWI_QUOTE(member->name), member->declaration.file);
     }
     return true;
 }

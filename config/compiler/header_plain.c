@@ -269,10 +269,8 @@ static bool repeats_a_name(const gwi_header *head)
     for (uint32_t column = 0; column < head->names->cell_count; column++) {
         const char *name = gwi_keep(head->build, gwi_text_at(head->sheet, head->names, column));
         int count = 0;
-        for (const gwi_sheet_row *row = head->data; *name && row < head->end; row++) {
-            gw_text text = gwi_text_at(head->sheet, row, column);
-            count += text.size == strlen(name) && gwi_starts_with(text, name);
-        }
+        for (const gwi_sheet_row *row = head->data; *name && row < head->end; row++)
+            count += gwi_text_is(gwi_text_at(head->sheet, row, column), name);
         if (count > 1)
             return true;
     }

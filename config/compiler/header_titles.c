@@ -161,21 +161,20 @@ static uint32_t width_of(const gwi_header *head, const gwi_sheet_row *names)
 
 static bool add_label(joiner *join, uint32_t column)
 {
-    char label[16] = "", *start = label;
-    if (join->head->is_numbered) {
+    char label[16];
+    if (join->head->is_numbered)
         snprintf(label, sizeof label, "%u", (unsigned)column - 1);
-    } else {
-        start += sizeof label - 1;
-        for (uint32_t rest = column + 1; rest; rest = (rest - 1) / 26)
-            *--start = (char)('A' + (rest - 1) % 26);
-    }
-    return add(join, join->name.count ? "_" : "", gwi_text(start), "");
+    else
+        gwi_column_letters(column + 1, label);
+    return add(join, join->name.count ? "_" : "", gwi_text(label), "");
 }
 
 static bool needs_label(const joiner *join, const gwi_names *owners, uint32_t column)
 {
-    size_t owner = join->name.count ? gwi_number_named(owners, (gw_text){join->name.items, join->name.count}) : 0;
-    return !join->name.count || (owner != SIZE_MAX && owner != column);
+    if (!join->name.count)
+        return true;
+    size_t owner = gwi_number_named(owners, (gw_text){join->name.items, join->name.count});
+    return owner != SIZE_MAX && owner != column;
 }
 
 // Without its # if that would leave out the key. SaintCoinach's key has no other name, and may stand beside an Id.
@@ -195,16 +194,11 @@ bool gwi_complete_names(gwi_header *head)
     if (!head->has_letters && !head->is_numbered)
         return true;
     const gwi_sheet_row names = head->names ? *head->names : (gwi_sheet_row){0};
-    const gwi_header before = {head->compiler,
-                               head->build,
-                               head->table,
-                               head->sheet,
-                               head->names ? &names : NULL,
-                               .is_numbered = head->is_numbered};
     uint32_t width = width_of(head, &names);
+    const char *given[GWI_MAX_COLUMNS];
     gwi_names owners = {0}; // the first column that has each name
     for (uint32_t column = 0; column < width; column++) {
-        const char *name = name_at(&before, column);
+        const char *name = given[column] = name_at(head, column);
         if (gwi_number_named(&owners, gwi_text(name)) == SIZE_MAX && !gwi_add_name(head->build, &owners, name, column))
             return false;
     }
@@ -213,7 +207,7 @@ bool gwi_complete_names(gwi_header *head)
     head->names = &head->joined_titles;
     joiner join = {head};
     for (uint32_t column = 0; column < width; column++, join.name.count = 0) {
-        if (!add(&join, name_at(&before, column), gwi_text(""), ""))
+        if (!add(&join, given[column], gwi_text(""), ""))
             return false;
         while (needs_label(&join, &owners, column))
             if (!add_label(&join, column))

@@ -411,17 +411,10 @@ static bool read_lines(reader *json)
 static void find_split_members(reader *json, gwi_sheet *sheet)
 {
     bool is_checked[GWI_MAX_COLUMNS] = {0};
-    GWI_EACH (const char *, name, sheet->names) {
-        for (const char *dot = *name; dot && (dot = strchr(dot, '.')) != NULL; dot++) {
-            gw_text path = {*name, (size_t)(dot - *name)};
-            size_t column = gwi_number_named(&sheet->name_numbers, path);
-            if (column == SIZE_MAX || is_checked[column])
-                continue;
-            is_checked[column] = true;
-            if (gwi_holds_objects(sheet, (uint32_t)column))
-                keep_whole(json, sheet, path);
-        }
-    }
+    GWI_EACH (const char *, name, sheet->names)
+        for (gw_text path;
+             *name && (path = gwi_next_split_member(sheet, &sheet->name_numbers, *name, is_checked)).data;)
+            keep_whole(json, sheet, path);
 }
 
 static void forget_sheets(gwi_source *source)

@@ -25,12 +25,8 @@ GWI_PRINTF(2, 3) static void add(message *out, const char *format, ...)
 
 static void name_cell(gwi_place place, char name[24])
 {
-    size_t letters = 0;
-    for (uint32_t rest = place.column; rest; rest = (rest - 1) / 26)
-        letters++;
+    size_t letters = gwi_column_letters(place.column, name);
     snprintf(name + letters, 24 - letters, "%u", (unsigned)place.row);
-    for (uint32_t rest = place.column; rest; rest = (rest - 1) / 26)
-        name[--letters] = (char)('A' + (rest - 1) % 26);
 }
 
 // Advice that mends one sheet must not break the others.

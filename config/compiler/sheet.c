@@ -185,7 +185,8 @@ bool gwi_record_end(gwi_record *record)
     return gwi_end_row(record->sheet, record->row);
 }
 
-bool gwi_holds_objects(const gwi_sheet *sheet, uint32_t column)
+// Whether any of its cells is an object, or a list of objects or lists.
+static bool holds_objects(const gwi_sheet *sheet, uint32_t column)
 {
     GWI_EACH (const gwi_sheet_row, row, sheet->rows) {
         gwi_cell cell = gwi_cell_at(sheet, row, column);
@@ -196,4 +197,18 @@ bool gwi_holds_objects(const gwi_sheet *sheet, uint32_t column)
                 return true;
     }
     return false;
+}
+
+gw_text gwi_next_split_member(const gwi_sheet *sheet, const gwi_names *columns, const char *name, bool *is_checked)
+{
+    for (const char *dot = name; (dot = strchr(dot, '.')) != NULL; dot++) {
+        gw_text path = {name, (size_t)(dot - name)};
+        size_t column = gwi_number_named(columns, path);
+        if (column == SIZE_MAX || is_checked[column])
+            continue;
+        is_checked[column] = true;
+        if (holds_objects(sheet, (uint32_t)column))
+            return path;
+    }
+    return (gw_text){0};
 }

@@ -162,8 +162,6 @@ GWI_INLINE bool gwi_put_cell(gwi_sheet *sheet, gwi_sheet_row *row, size_t column
 
 // schema.c: whether a value in XML or JSON stays one column, whatever it holds.
 bool gwi_is_kept_whole(gwi_sheet *sheet, gw_text name);
-// Whether any of its cells is an object, or a list of objects or lists.
-bool gwi_holds_objects(const gwi_sheet *sheet, uint32_t column);
 // json.c: false if the text is not JSON, or after an error.
 bool gwi_read_json_cell(gwi_sheet *sheet, gwi_node *node);
 
@@ -274,5 +272,9 @@ void gwi_record_begin(gwi_record *record, gwi_sheet *sheet, uint32_t line);
 bool gwi_record_add_cell(gwi_record *record, gw_text name, gwi_cell cell);
 bool gwi_record_add(gwi_record *record, gw_text name, gwi_cell_kind kind, gw_text value);
 bool gwi_record_end(gwi_record *record);
+
+// The next start of a dotted name, as drop is of drop.item, that is itself a column of objects; or no text at all.
+// Each column is looked at once, which `is_checked` records.
+gw_text gwi_next_split_member(const gwi_sheet *sheet, const gwi_names *columns, const char *name, bool *is_checked);
 
 #endif

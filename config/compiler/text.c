@@ -54,3 +54,14 @@ gw_text gwi_trim_slowly(gw_text text)
     }
     return text;
 }
+
+size_t gwi_column_letters(uint32_t column, char letters[8])
+{
+    size_t count = 0;
+    for (uint32_t rest = column; rest; rest = (rest - 1) / 26)
+        count++;
+    for (size_t at = count; at; column = (column - 1) / 26)
+        letters[--at] = (char)('A' + (column - 1) % 26);
+    letters[count] = '\0';
+    return count;
+}

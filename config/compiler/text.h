@@ -14,6 +14,8 @@ GWI_INLINE bool gwi_is_digit(char c)
 bool gwi_starts_with(gw_text text, const char *prefix);
 // The position of `text` among words that are separated by '|', or -1.
 int gwi_word_number(gw_text text, const char *words);
+// As a spreadsheet names it: A for 1, and AA for 27. Returns how many there are.
+size_t gwi_column_letters(uint32_t column, char letters[8]);
 // Removes the prefix, if it is there.
 bool gwi_skip(gw_text *text, const char *prefix);
 
