@@ -31,8 +31,7 @@ gw_status gwi_search_walk_direct(gw_search *search, int64_t *work)
         distance = GWI_MIN(distance, DIRECT_HOP);
         int32_t index = grid_index(grid, at), offset = grid->offsets[direction];
         for (int32_t i = 0; i < distance; i++, index += offset)
-            if (!(grid->legal[grid->cells[index].around] >> direction & 1) ||
-                grid->cells[index + offset].cost != grid->cheapest)
+            if (!(grid_moves_from(grid, index) >> direction & 1) || grid->cells[index + offset].cost != grid->cheapest)
                 return GW_ERROR_NOT_FOUND;
         search->arrivals[index] = (uint16_t)((unsigned)distance * DIRECTIONS + direction);
         search->cost += (unsigned)distance * move_length(direction) * grid->cheapest;

@@ -52,6 +52,12 @@ struct gw_grid {
     int32_t changed[CHANGES_KEPT];  // and of the latest changes, by index
 };
 
+// A bit for each direction.
+GWI_INLINE unsigned grid_moves_from(const gw_grid *grid, int32_t index)
+{
+    return grid->legal[grid->cells[index].around];
+}
+
 GWI_INLINE bool grid_contains(const gw_grid *grid, gw_point at)
 {
     return (uint32_t)at.x < (uint32_t)grid->desc.width && (uint32_t)at.y < (uint32_t)grid->desc.height;

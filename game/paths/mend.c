@@ -17,11 +17,6 @@ static int32_t cell_before(const gw_search *search, int32_t index)
     return index - search->grid->offsets[move_into(search, index)];
 }
 
-static unsigned moves_from(const gw_grid *grid, int32_t index)
-{
-    return grid->legal[grid->cells[index].around];
-}
-
 void gwi_check_begin(gw_search *search)
 {
     search->highest_cost += 2; // makes two labels that no cell has: the mark, and above it the detour's
@@ -37,7 +32,7 @@ static void check_move(gw_search *search, int32_t index)
     unsigned direction = move_into(search, index), cost = search->grid->cells[index].cost;
     search->cost += ((uint64_t)cost - (unsigned)node->previous / DIRECTIONS) * move_length(direction);
     node->previous = (int32_t)(cost * DIRECTIONS + direction);
-    if (moves_from(search->grid, cell_before(search, index)) >> direction & 1)
+    if (grid_moves_from(search->grid, cell_before(search, index)) >> direction & 1)
         return;
     if (!trace->cuts++ || node->next > trace->cut_position) {
         trace->cut = index;
@@ -90,7 +85,7 @@ gw_status gwi_detour_find(gw_search *search, int64_t *work)
 {
     path_trace *trace = &search->trace;
     for (; trace->at != NO_NODE && *work > 0; trace->at = search->nodes[trace->at].next, --*work)
-        for (unsigned moves = moves_from(search->grid, trace->at); moves; moves &= moves - 1) {
+        for (unsigned moves = grid_moves_from(search->grid, trace->at); moves; moves &= moves - 1) {
             int32_t index = trace->at + search->grid->offsets[lowest_bit(moves)];
             search_node *node = &search->nodes[index];
             if (node->label > trace->mark)
