@@ -103,11 +103,14 @@ static gw_point place_of(uint32_t unit)
     return (gw_point){(int32_t)(hash >> 22), 1 + (int32_t)(hash >> 8) % 1022};
 }
 
-// In each frame 400 of the units move, and so cut the paths that are being found.
+// The ground is rough, so a search takes many frames. In each, 400 of the units move and cut the path.
 static void cross_a_crowd(const char *scene, uint32_t units)
 {
     set_scene(scene);
-    gw_grid *grid = gw_grid_create(&(gw_grid_desc){1024, 1024}, &failure);
+    static uint8_t costs[1024 * 1024];
+    for (uint32_t i = 0; i < sizeof costs; i++)
+        costs[i] = (uint8_t)(1 + (i * 2654435761U >> 30));
+    gw_grid *grid = gw_grid_create(&(gw_grid_desc){1024, 1024, costs}, &failure);
     gw_search *search = grid ? gw_search_create(grid, &failure) : NULL;
     CHECK(search);
     uint32_t unit = 0;
