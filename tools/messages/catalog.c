@@ -271,7 +271,7 @@ static void take_line(const names_line *line, void *user)
     if ((list->count & (list->count - 1)) == 0)
         list->lines = resize(list->lines, list->count * 2, sizeof *line);
     list->lines[list->count++] = *line;
-    if (line->command.number)
+    if (line->command.number && !line->command.is_counted)
         narrow_prefix(&list->prefix, line->command.name);
 }
 
@@ -343,12 +343,21 @@ static bool is_heading(const catalog *all, const names_line *line)
     return !line->command.has_number && !all->schema && !is_any_called(all, 0, line->command.name);
 }
 
+// Such as the COUNT that ends an enum.
+static bool is_marker(catalog *all, const command_list *list, const names_line *line)
+{
+    if (!line->command.is_counted || !all->schema)
+        return false;
+    catalog_command command = {.label = keep(all, line->command.name), .file = ""};
+    return !match(all, &command, list->prefix, NULL) && !command.message;
+}
+
 // Numbered commands come first, so that the order of the lines does not matter.
 static gw_status add_list(catalog *all, const command_list *list, gw_error *error)
 {
     const names_line *end = list->lines + list->count;
     for (const names_line *line = list->lines; line < end; line++)
-        if ((line->command.has_number && !declare(all, list, line, NULL, error)) ||
+        if ((line->command.has_number && !is_marker(all, list, line) && !declare(all, list, line, NULL, error)) ||
             ((line->reply.has_number || (all->envelope && line->reply.is_bodiless)) &&
              !declare(all, list, line, all->commands, error)))
             return GW_ERROR_DATA;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #define SEPARATORS " \t,;=:|\"()"
+#define LABEL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789"
 
 static void blank(char *start, const char *end)
 {
@@ -29,6 +30,8 @@ static void blank_comments(char *text)
             blank(at, at + strcspn(at, "\r\n"));
         else if (strncmp(at, "/*", 2) == 0)
             blank(at, (end = strstr(at + 2, "*/")) ? end + 2 : at + strlen(at));
+        if (is_note)
+            *at = '|'; // it may be an #if or an #include, past which an enum cannot be counted
     }
 }
 
@@ -170,11 +173,47 @@ static const char *read_line(char *text, names_line *line)
     return NULL;
 }
 
+// Gives the first enum's opening brace, or the end of the text.
+static char *find_enum(char *text)
+{
+    for (char *at = text; (at = strstr(at, "enum"));) {
+        bool is_word = (at == text || !strchr(LABEL_LETTERS, at[-1])) && at[4] && strchr(GWI_SPACES "{", at[4]);
+        at += is_word ? strspn(at, LABEL_LETTERS GWI_SPACES ":") : 4;
+        if (is_word && *at == '{')
+            return at;
+    }
+    return text + strlen(text);
+}
+
+static char *end_of_label(char *at)
+{
+    for (int depth = 0; !strchr(depth > 0 ? "\r\n" : ",;}\r\n", *at); at++)
+        depth += (*at == '(') - (*at == ')');
+    return at;
+}
+
+// Gives the label if it has no value, or else nothing. A word with no comma or brace after it is a macro.
+static gw_text bare_label(const char *entry)
+{
+    entry += strspn(entry, " \t");
+    size_t size = gwi_digit(*entry) > 9 ? strspn(entry, LABEL_LETTERS) : 0;
+    return (gw_text){entry, size && strspn(entry + size + strspn(entry + size, GWI_SPACES "|"), ",}") ? size : 0};
+}
+
+// As in C, a bare label follows the number before it. `next` is past 32 bits where that number is not plain.
+static void count_on(const char *entry, gw_text label, names_entry *command, uint64_t *next)
+{
+    if (label.size && *next <= UINT32_MAX)
+        *command = (names_entry){label, (uint32_t)(*next)++, .has_number = true, .is_counted = true};
+    else if (entry[strspn(entry, " \t")])
+        *next = command->name.size && strchr(entry, '=') ? command->number + UINT64_C(1) : UINT64_MAX;
+}
+
 // A line's end, or in "Chat = 7, Move = 8" the first label's.
-static char *end_of_entry(char *start)
+static char *end_of_entry(char *start, const char *brace)
 {
     for (char *at = start, *equals = NULL, *comma = NULL;; at++) {
-        if (!*at || *at == '\r' || *at == '\n')
+        if (!*at || at == brace || *at == '\r' || *at == '\n')
             return at;
         if (*at == '=' && comma)
             return comma;
@@ -195,8 +234,13 @@ gw_status names_read(char *text, const char *path, void (*take)(const names_line
                             "commands' enum with --names-enum",
                             path);
     size_t count = 0, number = 1;
-    for (char *start = text, *next; *start; start = next) {
-        next = end_of_entry(start);
+    uint64_t next_label = UINT64_MAX;
+    for (char *start = text, *next, *brace = find_enum(text); *start; start = next) {
+        bool is_in_enum = start > brace;
+        next = is_in_enum ? end_of_label(start) : end_of_entry(start, brace);
+        gw_text label = is_in_enum ? bare_label(start) : (gw_text){0};
+        if (is_in_enum && *next == '}')
+            brace = find_enum(next);
         names_line line = {.number = number};
         size_t ending = strncmp(next, "\r\n", 2) == 0 ? 2 : *next != 0;
         number += *next == '\r' || *next == '\n';
@@ -205,6 +249,10 @@ gw_status names_read(char *text, const char *path, void (*take)(const names_line
         const char *fault = read_line(start + (gwi_line_trim(gwi_text(start)).data - start), &line);
         if (fault)
             return gw_error_set(error, GW_ERROR_SYNTAX, "%s, line %zu: %s", path, line.number, fault);
+        if (is_in_enum)
+            count_on(start, label, &line.command, &next_label);
+        else
+            next_label = UINT64_MAX;
         if (line.command.name.size) {
             take(&line, user);
             count++;

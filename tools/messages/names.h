@@ -17,6 +17,7 @@ typedef struct names_entry {
     gw_text name;
     uint32_t number;
     bool has_number, is_bodiless;
+    bool is_counted;     // its number follows from the label before it in an enum
     unsigned directions; // 0 if the line does not say
 } names_entry;
 

@@ -47,7 +47,7 @@ class Lists(Case):
         for text in ["7 Chat", "\ufeff7,Chat,talk\r\n", "Chat = 7,", "#define Chat 0x07u // 8 x", '"7";"Chat"',
                      "Commands 2024 list\nid\tname\n7\tChat", "| 7 | Chat |", "/* 8 Old\n */ 7 Chat # talk",
                      "// a /* b\n7 Chat", "7\u00a0Chat\u00a0", "enum { Chat = 7 };", "\ufeff# 5 things\r7 Chat",
-                     "Client -> Server\n7,Chat,client -> server",
+                     "Client -> Server\n7,Chat,client -> server", 'enum Id {\nChat(7, "room 8"); }',
                      "Chat = 7,\nBuy = Base + 1,\nSell = Base | 2,\n#define JOIN (BASE << 3)"]:
             with self.subTest(text):
                 self.assertEqual(self.listed(text), ["7 Chat"])
@@ -63,6 +63,25 @@ class Lists(Case):
 
     def test_a_line_may_hold_a_whole_enum(self):
         self.assertEqual(self.listed("enum Id { Chat = 7, Move = 8 };"), ["7 Chat", "8 Move"])
+
+    def test_an_enums_labels_count_on_as_in_c(self):
+        for text in ["enum { A = 7, B, C, D = 0x10, E };", "typedef enum Id {\r\n A=7, // 1\r\n B,\r\n\r\n C,D=16,E,} Id;",
+                     "enum class Id : std::uint16_t\n{\n#region All\nA = 7u,\nB,\nC,\nD = 16,\nE\n#endregion\n}\nF",
+                     "enum One { A = 7, B, C }; enum Color { RED, BLUE }; enum Two { D = 16, E }"]:
+            with self.subTest(text):
+                self.assertEqual(self.listed(text), ["7 A", "8 B", "9 C", "16 D", "17 E"])
+
+    def test_no_label_counts_on_from_an_unknown_number(self):
+        for gap in ["B = A + 5,", "B = 1 << 4,", "B = A,", "B = -1,", "B =\n A,", "#ifdef X\nB,\n#endif", "MORE(X, Y)",
+                    "B = 9\n + 1,", "#include \"more.inc\"", "MORE\n"]:
+            with self.subTest(gap):
+                listed = self.listed(f"enum {{ A = 1,\n{gap}\nC, D = 20, E }}")
+                self.assertEqual([line for line in listed if line[-1] in "ACDE"], ["1 A", "20 D", "21 E"])
+        self.assertEqual(self.listed("enum { A = 0xFFFFFFFF, B }"), ["4294967295 A"])
+
+    def test_a_label_that_counts_on_needs_no_message(self):
+        self.assertEqual(self.listed("enum { ID_BUY_REQ = 20, ID_BUY_ACK, COUNT }", "--proto", "shop.proto"),
+                         ["20 BuyReq", "21 BuyAck"])
 
     def test_the_fields_of_a_proto_file_are_not_commands(self):
         self.assertEqual(self.listed(SHOP), ["0 UNSET", "20 MSG_ID_BUY_REQ", "21 MSG_ID_BUYACK", "1 MSG_ID_PING"])
