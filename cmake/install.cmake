@@ -22,6 +22,17 @@ install(FILES ${PROJECT_BINARY_DIR}/gamewire-config.cmake ${PROJECT_BINARY_DIR}/
 install(FILES ${PROJECT_BINARY_DIR}/gamewire.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+# What else the manual links to.
+foreach(path bindings/csharp/README.md bindings/csharp/DotNet~/Example/Program.cs bindings/godot/sample
+        bindings/godot/addons/gamewire/README.md bindings/godot/addons/gamewire/REFERENCE.md bindings/lua/examples
+        bindings/lua/types bindings/lua/tests/love net/debug/pcapng.h packaging/targets.txt tests/interop/gate.mjs)
+    get_filename_component(folder ${path} DIRECTORY)
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${path})
+        install(DIRECTORY ${path} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+    else()
+        install(FILES ${path} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+    endif()
+endforeach()
 if(PROJECT_IS_TOP_LEVEL)
     include(cmake/packages.cmake)
 endif()

@@ -1,10 +1,12 @@
 """The manual's links lead somewhere, and the names that it uses exist."""
+import os
 import pathlib
 import re
 import unittest
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
-PAGES = [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]
+MANUAL = pathlib.Path(os.environ.get("MANUAL", SOURCE))
+PAGES = [*MANUAL.glob("*.md"), *MANUAL.glob("docs/*.md")]
 
 
 def anchors(page):
@@ -14,6 +16,7 @@ def anchors(page):
 
 class Manual(unittest.TestCase):
     def test_each_link_has_its_file_and_heading(self):
+        self.assertTrue(PAGES)
         for page in PAGES:
             prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
             for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):

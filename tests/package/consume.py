@@ -3,6 +3,7 @@ import os
 import pathlib
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 
@@ -66,6 +67,10 @@ class Package(unittest.TestCase):
                     env={**os.environ, "PKG_CONFIG_PATH": library.parent / "pkgconfig"})
         run("cc", self.game / "game_loop.c", *flags.split(), f"-Wl,-rpath,{library.parent}", "-o", self.scratch / "so")
         self.play(self.scratch / "so")
+
+    def test_the_installed_manual_has_what_it_links_to(self):
+        run(sys.executable, "-B", SOURCE / "tests/docs/links.py", "-k", "test_each_link",
+            env={**os.environ, "MANUAL": self.scratch / "static/share/doc/gamewire"})
 
     def test_pkg_config(self):
         folder = next((self.scratch / "static").glob("lib*/**/pkgconfig"))
