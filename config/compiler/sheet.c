@@ -116,10 +116,14 @@ static size_t column_named(gwi_record *record, gw_text name)
     if (column != SIZE_MAX || !gwi_check_name_size(build, record->place, name))
         return column;
     column = sheet->names.count;
-    bool added = column < GWI_MAX_COLUMNS
-                     ? GWI_PUSH(build, &sheet->names, gwi_keep(build, name)) &&
-                           gwi_add_name(build, &sheet->name_numbers, sheet->names.items[column], column)
-                     : gwi_error(build, record->place, "the table is over the limit of %d columns", GWI_MAX_COLUMNS);
+    bool added =
+        column < GWI_MAX_COLUMNS
+            ? GWI_PUSH(build, &sheet->names, gwi_keep(build, name)) &&
+                  gwi_add_name(build, &sheet->name_numbers, sheet->names.items[column], column)
+            : gwi_error(build, record->place,
+                        "the table is over the limit of %d columns; if a value's shape varies, give it the type "
+                        "any in the schema",
+                        GWI_MAX_COLUMNS);
     return added ? column : SIZE_MAX;
 }
 

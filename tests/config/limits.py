@@ -36,6 +36,12 @@ class Limits(TableTest):
         self.refused("name.json", [{"k" * 10**6: [1] * 200000}])
         self.refused("wide.json", [{f"c{i}": 1 for i in range(5000)}])
 
+    def test_a_value_of_too_many_shapes_builds_as_any(self):
+        rows = "".join(f'<row id="{i}"><action><do{i}>1</do{i}></action></row>' for i in range(5000))
+        self.refused("rows.xml", f"<rows>{rows}</rows>", "give it the type any")
+        self.table("check", "rows.xml", "--schema",
+                   self.write("schema.json", {"tables": {"rows": {"columns": {"action": "any"}}}}))
+
     def test_short_rows_do_not_become_a_vast_table(self):
         self.refused("short.csv", ",".join(f"c{i}" for i in range(4000)) + "\n" + "x\n" * 30000)
         self.refused("sparse.json", [{f"c{i}": 1 for i in range(4000)}] + [{"c3999": 1}] * 30000)
