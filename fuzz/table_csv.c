@@ -9,8 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {.header = "names names types", .continued = true},
         {.header = "letters"},
         {.header = "names groups types letters"},
+        {.continued = true, .empty = "above"},
+        {.empty = "above"},
     };
-    // A first byte below 6 is no text, so it chooses a description.
+    // A first byte below 8 is no text, so it chooses a description.
     if (size && data[0] < sizeof descriptions / sizeof *descriptions)
         compile_and_walk("t.csv", data + 1, size - 1, descriptions[data[0]]);
     else

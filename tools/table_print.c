@@ -40,6 +40,10 @@ static int print_matches(const gw_table *table, const char *index_name, char **w
         return cli_fail(CLI_FAILURE, "table %s has no index \"%s\"; `gamewire table info` lists them",
                         gw_table_name(table), index_name);
     gw_index_info info = table_index(table, index);
+    if (info.column_count == 0)
+        return cli_fail(CLI_FAILURE,
+                        "table %s has no key; give --index, or print all its rows with `gamewire table dump`",
+                        gw_table_name(table));
     if (count > info.column_count)
         return cli_fail(CLI_USAGE, "too many values: \"%s\" takes %d", info.name, info.column_count);
     gw_value key[GW_MAX_INDEX_COLUMNS];

@@ -278,7 +278,7 @@ static gwi_state convert_empty(const converter *convert, bool is_item, uint64_t 
     *word = has_fallback ? convert->fallback : 0;
     if (has_fallback || (spec->nullable && !is_item))
         return has_fallback ? GWI_FILLED : GWI_NULL;
-    bool means_zero = convert->table->settings.empty == GWI_EMPTY_ZERO;
+    bool means_zero = gwi_means_zero(convert->table->settings.empty);
     if (!convert->column->is_key && !spec->required &&
         ((spec->is_list && !is_item) || is_plain_text(spec) || gwi_are_flags(spec) ||
          (means_zero && can_be_zero(convert))))
@@ -293,7 +293,7 @@ static gwi_state convert_empty(const converter *convert, bool is_item, uint64_t 
               : spec->required        ? "the cell is empty, but the column is required"
               : means_zero ? "the cell is empty, and the column has no zero; fill it, or give its type a default or a ?"
               : is_item    ? "the cell is empty, but it is an item of a list; fill it, give a default, as in "
-                             "int=0, or give --empty zero or --empty null"
+                             "int=0, or give --empty zero, null or above"
                         : "the cell is empty; fill it, end the column's type in ?, give it a default, as in int=0, or "
                           "give --empty zero or --empty null");
     return GWI_FAULTY;
@@ -323,6 +323,18 @@ static void check_wide_marks(converter *convert, gw_text text)
     }
 }
 
+// The quotes of "a,b" may be around the list, around one item, or part of two.
+static void check_split_quotes(converter *convert, gw_text cell, gw_text item)
+{
+    if (convert->has_reported || item.size == 0 || *item.data != '"' || memchr(item.data + 1, '"', item.size - 1))
+        return;
+    convert->has_reported = true;
+    gwi_warn(convert->build, here(convert),
+             "%s is split inside its quotes, which stay in the items; take them off, or write the list as in "
+             "[\"a,b\", \"c\"], or if that is meant, end the type in #sep= and the mark",
+             gwi_quote(cell).text);
+}
+
 // As in ["fire", "ice"].
 static bool convert_listed_flags(converter *convert, uint32_t first, uint64_t *word)
 {
@@ -345,14 +357,17 @@ static bool convert_list(converter *convert, gwi_item cell, uint64_t *word)
         convert->row == DECLARATION || !spec->declared ? NULL : doubt_list(convert, cell.text, *items.separators);
     if (doubt)
         return refuse(convert, cell.text, doubt, "");
-    if (spec->type == GW_TYPE_STRING && spec->declared && !spec->separators && cell.kind != GWI_CELL_LIST &&
-        !*items.separators && !items.is_quoted)
+    bool guesses_marks = spec->type == GW_TYPE_STRING && spec->declared && !spec->separators &&
+                         cell.kind != GWI_CELL_LIST && !items.is_quoted;
+    if (guesses_marks && !*items.separators)
         check_wide_marks(convert, cell.text);
     size_t first = column->items.count;
     bool good = true;
     for (gwi_item item; gwi_next_item(&items, &item);) {
         uint64_t converted = 0;
         convert->node = item.node;
+        if (guesses_marks && items.rest.kind != GWI_CELL_EMPTY)
+            check_split_quotes(convert, cell.text, item.text);
         if (item.kind == GWI_CELL_LIST && gwi_are_flags(spec))
             good &= convert_listed_flags(convert, items.sheet->source->nodes.items[item.node].cell.offset, &converted);
         else if (item.kind >= GWI_CELL_UNCACHED)

@@ -7,6 +7,7 @@ typedef struct gatherer {
     const gwi_draft *table;
     gwi_source *source;
     const gwi_sheet_row *first, *end; // the rows of the value
+    const gwi_sheet_row *top;         // the first that an empty cell may repeat; NULL if it repeats none
 } gatherer;
 
 static bool continues(const gwi_draft *table, const gwi_sheet_row *row)
@@ -36,7 +37,20 @@ static bool goes_down(const gwi_title *title)
     return found;
 }
 
-static bool gather(gatherer from, const gwi_title *title, gwi_node *node, bool *is_filled);
+static bool gather_cell(gatherer from, gwi_title *title, gwi_node *node, bool *is_filled)
+{
+    const gwi_sheet *sheet = from.table->sheet;
+    node->cell = gwi_cell_at(sheet, from.first, title->source);
+    *is_filled = !gwi_is_blank(sheet, node->cell);
+    title->above = *is_filled ? from.first : title->above;
+    if (*is_filled || !from.top || !title->above || title->above < from.top)
+        return true;
+    node->cell = gwi_cell_at(sheet, title->above, title->source);
+    *is_filled = true;
+    return gwi_count_reuse(from.source, gwi_place_of(sheet, from.first, title->source + 1), node->cell);
+}
+
+static bool gather(gatherer from, gwi_title *title, gwi_node *node, bool *is_filled);
 
 static bool push_part(gatherer from, gwi_title *title, bool is_member, bool *is_filled)
 {
@@ -81,15 +95,11 @@ static bool push_rows(gatherer from, const gwi_title *title, bool *is_filled)
     return true;
 }
 
-static bool gather(gatherer from, const gwi_title *title, gwi_node *node, bool *is_filled)
+static bool gather(gatherer from, gwi_title *title, gwi_node *node, bool *is_filled)
 {
-    const gwi_sheet *sheet = from.table->sheet;
     node->spot = (gwi_spot){from.first->line, from.first->number, title->source + 1};
-    if (title->kind == GWI_TITLE_CELL) {
-        node->cell = gwi_cell_at(sheet, from.first, title->source);
-        *is_filled = !gwi_is_blank(sheet, node->cell);
-        return true;
-    }
+    if (title->kind == GWI_TITLE_CELL)
+        return gather_cell(from, title, node, is_filled);
     size_t start = from.source->open_nodes.count;
     *is_filled = false;
     if (!(title->kind == GWI_TITLE_ROWS ? push_rows : push_parts)(from, title, is_filled))
@@ -184,7 +194,7 @@ static bool gather_down(gwi_build *build, const gwi_draft *table, gwi_draft_colu
         return false;
     column->title->lines_up = cells->kind != GWI_TITLE_MEMBERS;
     column->title->has_defaults =
-        column->title->lines_up && (column->spec.fallback || table->settings.empty == GWI_EMPTY_ZERO);
+        column->title->lines_up && (column->spec.fallback || gwi_means_zero(table->settings.empty));
     return gather_as_list(build, table, column, cells->kind == GWI_TITLE_ITEMS);
 }
 
@@ -237,9 +247,30 @@ static bool make_record(gatherer from, gwi_sheet_row *record)
     return true;
 }
 
+// Each of such a sheet's empty cells would get an error of its own, and bury the one that matters.
+static bool refuse_levels(gwi_build *build, const gwi_draft *table)
+{
+    const gwi_draft_index *key = &table->indexes.items[GW_KEY_INDEX];
+    if (key->column_count != 1 || key->columns[0]->spec.fallback)
+        return false;
+    uint32_t count = 0, first = 0;
+    for (uint32_t row = table->row_count; row-- > 0;)
+        if (!gwi_is_filled(table->sheet, &table->rows[row], key->columns[0]->source))
+            count++, first = row;
+    return first > 0 && count > 2 && count >= table->row_count / 4 &&
+           !gwi_error(build, gwi_cell_place_of(table, key->columns[0], first),
+                      "the key is empty in %u rows; if such a row goes on with the record above, give --continued, "
+                      "with --empty above, zero or null for what its empty cells mean, and if not, name another key "
+                      "with --key, or none with --key ''",
+                      (unsigned)count);
+}
+
 bool gwi_gather_records(gwi_build *build, gwi_draft *table)
 {
-    bool has_parts = table->settings.is_continued || table->has_field_types;
+    if (!table->sheet->has_records && !table->settings.is_continued && refuse_levels(build, table))
+        return false;
+    bool repeats_above = table->settings.empty == GWI_EMPTY_ABOVE;
+    bool has_parts = table->settings.is_continued || table->has_field_types || repeats_above;
     GWI_EACH (const gwi_draft_column, column, table->columns)
         has_parts |= column->title || column->repeats.count;
     if (table->sheet->has_records || !has_parts)
@@ -260,6 +291,8 @@ bool gwi_gather_records(gwi_build *build, gwi_draft *table)
         for (from.end = from.first + 1;
              from.end < end && from.end->part == from.first->part && continues(table, from.end);)
             from.end++;
+        if (repeats_above && (table->settings.is_continued || !from.top || from.top->part != from.first->part))
+            from.top = from.first;
         check_gaps(from);
         if (!make_record(from, &records[count++]))
             return false;

@@ -29,6 +29,7 @@ typedef struct gwi_header {
     bool has_letters;            // a column with no name of its own goes by its letter
     bool is_numbered;            // it is SaintCoinach's layout, in which such a column goes by its number
     bool is_described;           // by the user
+    bool has_large_title;        // which may as well be data
     bool has_totals;
     uint32_t marked_rows;              // that are kept, though they start like comments
     bool is_reported[GWI_MAX_COLUMNS]; // the columns without a name

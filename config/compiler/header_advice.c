@@ -15,9 +15,9 @@ static bool holds_types(const gwi_header *head, const gwi_sheet_row *row)
 {
     const gwi_sheet *sheet = head->sheet;
     gw_text first = gwi_text_at(sheet, row, gwi_first_filled(sheet, row));
-    if (gwi_word_number(first, "int|int32|int64|uint|uint32|long|number|string") < 0)
+    uint32_t types = gwi_skip(&first, "#"); // which marks the whole row
+    if (gwi_word_number(first, "int|int32|int32_t|int64|int64_t|uint|uint32|uint32_t|long|number|string") < 0)
         return false;
-    uint32_t types = 0;
     for (uint32_t column = 0; column < row->cell_count; column++)
         types += is_type(head, gwi_text_at(sheet, row, column));
     return types > 1 && 2 * types > gwi_shape_of(sheet, row).filled;
@@ -165,8 +165,11 @@ gwi_header gwi_sort_top_rows(const gwi_header *head)
 
 bool gwi_advise_header(const gwi_header *sorted, const gwi_sheet_row *row, const char *holds)
 {
+    bool is_marked = sorted->types && gwi_starts_with(gwi_text_at(sorted->sheet, sorted->types, 0), "#") &&
+                     gwi_has_marked_key(sorted);
     return gwi_describe_header(sorted) &&
-           gwi_error(sorted->build, gwi_place_of(sorted->sheet, row, 0),
-                     "this row looks like %s; give --header %s, or else your own word for each top row", holds,
-                     GWI_QUOTE(sorted->table->settings.header));
+           gwi_error(
+               sorted->build, gwi_place_of(sorted->sheet, row, 0),
+               "this row looks like %s; give --header %s, or else your own word for each top row", holds,
+               GWI_QUOTE(gwi_join(sorted->build, sorted->table->settings.header, is_marked ? " letters" : "", "")));
 }

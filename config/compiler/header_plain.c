@@ -126,10 +126,8 @@ static bool find_names(gwi_header *head)
         return gwi_error(head->build, gwi_place_of(head->sheet, above, 0),
                          "the row of types must be below the row of names, unless you give --header \"types names\"; "
                          "if this is a title, start it with ##");
-    if (head->names - first > 1 || (head->names > first && gwi_shape_of(head->sheet, first).filled > 1))
-        gwi_warn(head->build, gwi_place_of(head->sheet, head->names, 0),
-                 "this row is taken for the column names, and those above for a title; --header says what each row "
-                 "holds, as in --header \"skip names types\"");
+    head->has_large_title =
+        head->names - first > 1 || (head->names > first && gwi_shape_of(head->sheet, first).filled > 1);
     return true;
 }
 
@@ -300,6 +298,11 @@ static void check_names(const gwi_header *head, gwi_row_shape names, uint32_t ke
 static bool check_first_row(const gwi_header *head)
 {
     const gwi_sheet *sheet = head->sheet;
+    if (head->has_large_title)
+        gwi_warn(head->build, gwi_place_of(sheet, head->names, 0),
+                 "this row is taken for the column names, and those above for a title; to say so, give --header %s, or "
+                 "else your own word for each top row",
+                 GWI_QUOTE(head->table->settings.header));
     if (head->data == head->end)
         return true;
     gwi_row_shape names = gwi_shape_of(sheet, head->names);

@@ -36,6 +36,13 @@ static gw_text inside_brackets(gw_text text)
     return gwi_trim((gw_text){text.data + 1, text.size - 2});
 }
 
+// As people write "2,2", to keep a spreadsheet from making one number of it.
+static bool is_in_quotes(gw_text text)
+{
+    return text.size >= 2 && *text.data == '"' &&
+           memchr(text.data + 1, '"', text.size - 1) == &text.data[text.size - 1];
+}
+
 static bool starts_with_quote(gw_text text)
 {
     return text.size && gwi_is_one_of(*text.data, "\"'");
@@ -81,7 +88,7 @@ gwi_items gwi_items_of(const gwi_draft *table, gwi_draft_column *column, gwi_ite
     bool is_text = spec->type == GW_TYPE_STRING;
     bool has_brackets =
         is_bracketed(text) && (!is_text || (!spec->separators && is_list_of_text(inside_brackets(text))));
-    if (has_brackets)
+    if (has_brackets || (!is_text && is_in_quotes(text)))
         text = inside_brackets(text);
     gwi_items items = {{text, text.size ? GWI_CELL_UNTYPED : GWI_CELL_EMPTY},
                        spec->separators,

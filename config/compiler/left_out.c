@@ -155,9 +155,13 @@ void gwi_account_for_marked_column(gwi_build *build, const gwi_draft *table, gw_
             return;
         has_any = true;
     }
+    bool is_first = source == 0 && !sheet->has_records && !gwi_find_column(table, gwi_text("id"));
     if (has_any)
         gwi_warn(build, place,
                  "the column %s is left out, though it looks like data; give it a type in the schema to keep it, or "
-                 "the type ignore",
-                 gwi_quote(name).text);
+                 "the type ignore%s",
+                 gwi_quote(name).text,
+                 is_first ? gwi_join(build, "; if the # marks the whole row, give --header \"", table->settings.header,
+                                     " letters\"")
+                          : "");
 }

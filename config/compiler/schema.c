@@ -51,7 +51,7 @@ static bool parse_settings(gwi_build *build, gwi_place place, setting_texts give
         return gwi_error(build, place, "the header and the header row both say where the names are; give one");
     int empty = given.empty ? gwi_word_number(gwi_text(given.empty), GWI_EMPTY_WORDS) : 0;
     if (empty < 0)
-        return gwi_error(build, place, "an empty cell is error, zero or null, not %s", GWI_QUOTE(given.empty));
+        return gwi_error(build, place, "an empty cell is error, zero, null or above, not %s", GWI_QUOTE(given.empty));
     if (given.empty)
         settings->empty = (gwi_empty)(GWI_EMPTY_ERROR + empty);
     if (given.header || given.header_row) {
@@ -361,6 +361,30 @@ const char *gwi_option_for(const gwi_draft *table, const char *option)
     return gwi_text_is((gw_text){option, (size_t)(equals - option)}, table->name) ? equals + 1 : NULL;
 }
 
+// NULL if neither an option nor the schema names one. An option for this table overrides one for all.
+static const char *named_key(const gwi_compiler *compiler, const gwi_draft *table, gwi_place *place)
+{
+    const gw_compile_desc *desc = &compiler->build->desc;
+    const char *key = json_string_value(gwi_member_named(table_entry(compiler, table->name), "key"));
+    *place = in_schema(compiler);
+    for (int names_table = 0; names_table < 2; names_table++) {
+        for (size_t i = 0; i < desc->key_count; i++) {
+            if ((strchr(desc->keys[i], '=') != NULL) == names_table && gwi_option_for(table, desc->keys[i])) {
+                key = gwi_option_for(table, desc->keys[i]);
+                *place = gwi_place_of(table->sheet, NULL, 0);
+            }
+        }
+    }
+    return key;
+}
+
+bool gwi_is_named_as_key(gwi_sheet *sheet, const char *column)
+{
+    const char *key =
+        named_key(sheet->source->compiler, &(gwi_draft){sheet->source->merged_name, sheet}, &(gwi_place){0});
+    return key && gwi_compare_names(key, column) == 0;
+}
+
 static void apply_to_table(gwi_compiler *compiler, gwi_draft *table)
 {
     const gw_compile_desc *desc = &compiler->build->desc;
@@ -368,16 +392,8 @@ static void apply_to_table(gwi_compiler *compiler, gwi_draft *table)
     table->is_faulty = !gwi_group_columns(compiler, table);
     if (!table->is_faulty)
         declare_columns(compiler, table, gwi_member_named(entry, "columns"));
-    const char *key = json_string_value(gwi_member_named(entry, "key"));
-    gwi_place place = in_schema(compiler);
-    for (int names_table = 0; names_table < 2; names_table++) {
-        for (size_t i = 0; i < desc->key_count; i++) {
-            if ((strchr(desc->keys[i], '=') != NULL) == names_table && gwi_option_for(table, desc->keys[i])) {
-                key = gwi_option_for(table, desc->keys[i]);
-                place = gwi_place_of(table->sheet, NULL, 0);
-            }
-        }
-    }
+    gwi_place place;
+    const char *key = named_key(compiler, table, &place);
     if (!table->is_faulty)
         gwi_add_key(compiler->build, table, key ? gwi_text(key) : (gw_text){0}, place);
     if (table->is_faulty)

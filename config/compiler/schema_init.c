@@ -50,7 +50,7 @@ static json_t *continued_columns(gwi_build *build, const gwi_draft *table)
 static void put_description(gwi_build *build, json_t *entry, const gwi_draft *table)
 {
     const gwi_settings *settings = &table->settings;
-    static const char *const empties[] = {NULL, "error", "zero", "null"};
+    static const char *const empties[] = {NULL, "error", "zero", "null", "above"};
     if (!gwi_member_named(entry, "header_row"))
         put_text(build, entry, "header", settings->header);
     put_text(build, entry, "comment", settings->comment);

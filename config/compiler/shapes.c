@@ -125,7 +125,7 @@ static bool has_null_items(const survey *seen)
 {
     const gwi_type_spec *spec = &seen->column->spec;
     gwi_empty empty = seen->table->settings.empty;
-    if (spec->fallback || empty == GWI_EMPTY_ZERO)
+    if (spec->fallback || gwi_means_zero(empty))
         return false;
     if (spec->declared)
         return spec->is_gathered && empty == GWI_EMPTY_NULL && (spec->type != GW_TYPE_STRING || spec->reference);

@@ -45,12 +45,18 @@ typedef struct gwi_sheet_row {
     uint32_t line, number; // in a text file and in a spreadsheet; 0 where there is none
 } gwi_sheet_row;
 
-#define GWI_EMPTY_WORDS "error|zero|null"
+#define GWI_EMPTY_WORDS "error|zero|null|above"
 typedef enum gwi_empty {
     GWI_EMPTY_ERROR = 1,
     GWI_EMPTY_ZERO,
     GWI_EMPTY_NULL,
+    GWI_EMPTY_ABOVE, // and zero where nothing stands above
 } gwi_empty;
+
+static inline bool gwi_means_zero(gwi_empty empty)
+{
+    return empty == GWI_EMPTY_ZERO || empty == GWI_EMPTY_ABOVE;
+}
 
 // How to read a source. Zero means that the source itself must make it clear.
 typedef struct gwi_settings {
@@ -162,6 +168,8 @@ GWI_INLINE bool gwi_put_cell(gwi_sheet *sheet, gwi_sheet_row *row, size_t column
 
 // schema.c: whether a value in XML or JSON stays one column, whatever it holds.
 bool gwi_is_kept_whole(gwi_sheet *sheet, gw_text name);
+// Whether --key or the schema makes this column the key of the merged table that the sheet is a part of.
+bool gwi_is_named_as_key(gwi_sheet *sheet, const char *column);
 // json.c: false if the text is not JSON, or after an error.
 bool gwi_read_json_cell(gwi_sheet *sheet, gwi_node *node);
 

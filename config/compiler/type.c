@@ -15,21 +15,21 @@ enum {
 static const char *const other_names[] = {
     [GW_TYPE_NULL] = "",
     [GW_TYPE_BOOL] = "boolean",
-    [GW_TYPE_INT8] = "i8|sbyte",
-    [GW_TYPE_UINT8] = "uint8|u8",
-    [GW_TYPE_INT16] = "int16|i16",
-    [GW_TYPE_UINT16] = "uint16|u16",
-    [GW_TYPE_INT32] = "int32|i32|integer",
-    [GW_TYPE_UINT32] = "uint32|u32",
-    [GW_TYPE_INT64] = "int64|i64",
-    [GW_TYPE_UINT64] = "uint64|u64",
+    [GW_TYPE_INT8] = "i8|int8_t|sbyte",
+    [GW_TYPE_UINT8] = "uint8|u8|uint8_t",
+    [GW_TYPE_INT16] = "int16|i16|int16_t",
+    [GW_TYPE_UINT16] = "uint16|u16|uint16_t",
+    [GW_TYPE_INT32] = "int32|i32|int32_t|integer",
+    [GW_TYPE_UINT32] = "uint32|u32|uint32_t",
+    [GW_TYPE_INT64] = "int64|i64|int64_t",
+    [GW_TYPE_UINT64] = "uint64|u64|uint64_t",
     [GW_TYPE_ENUM] = "enum",
     [GW_TYPE_DATE] = "date",
     [GW_TYPE_TIME] = "time",
     [GW_TYPE_DATETIME] = "datetime",
     [GW_TYPE_FLOAT] = "float32|f32|single",
     [GW_TYPE_DOUBLE] = "float64|f64|number",
-    [GW_TYPE_STRING] = "str|text",
+    [GW_TYPE_STRING] = "str|text|std::string",
 };
 
 const char *gw_type_name(gw_type type)
@@ -371,9 +371,20 @@ static gw_status parse_container(const parser *parse, gw_text *text, bool is_wra
 
 static gw_status parse_base(const parser *parse, gw_text *text)
 {
+    if (gwi_skip(text, "[]")) { // as in Go
+        parser item = *parse;
+        item.depth++;
+        gw_status status = parse_term(&item, text);
+        return status != GW_OK || gwi_make_list(parse->build, parse->spec) ? status : GWI_FAIL_MEMORY(parse->error);
+    }
     gw_text rest = *text;
     bool is_wrapped = gwi_skip(&rest, "(");
-    int container = gwi_word_number(gwi_trim(gwi_text_take_until(&rest, ",<#)")), "list|array|map|set");
+    gw_text name = gwi_trim(gwi_text_take_until(&rest, ",<#)"));
+    int container = gwi_word_number(name, "list|array|map|set");
+    if (container < 0 && gwi_starts_with(rest, "<")) // elsewhere, these may be the schema's own names
+        container = gwi_word_number(name, "vector|std::vector") >= 0         ? 0
+                    : gwi_word_number(name, "dictionary|dict|std::map") >= 0 ? 2
+                                                                             : -1;
     if (container == 3 && rest.size)
         return GWI_FAIL(parse->error, GW_ERROR_UNSUPPORTED, "a set is not supported; a list reads the same cells");
     if (container >= 0 && rest.size) {
@@ -384,7 +395,7 @@ static gw_status parse_base(const parser *parse, gw_text *text)
         gw_status status = parse_whole(parse, take_balanced(text, ")"), parse->spec);
         return status == GW_OK ? expect(parse, text, ")") : status;
     }
-    gw_text word = gwi_trim(gwi_text_take_until(text, parse->is_map_key ? "?[({=#&!>," : "?[({=#&!>"));
+    gw_text word = gwi_trim(gwi_text_take_until(text, parse->is_map_key ? "?[({=#&!," : "?[({=#&!"));
     if (gwi_word_number(word, "|choice") >= 0 && gwi_skip(text, "{"))
         return parse_members(parse, text, word.size ? GW_TYPE_CHOICE : GW_TYPE_STRUCT);
     if (gwi_word_number(word, "enum|flags|ref") >= 0 && gwi_skip(text, "("))

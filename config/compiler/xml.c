@@ -20,7 +20,9 @@ static gw_text text_of(const reader *xml, const node *element, gw_text text)
 {
     size_t holders = xml->nested_depth ? xml->nodes.items[element->parent].count : element->row_count;
     bool is_flag = !element->has_text && !element->repeats && element->count < holders;
-    return is_flag && !xml->markup.source->merged_name ? gwi_text("true") : text;
+    if (is_flag && !xml->markup.source->merged_name)
+        return gwi_text("true");
+    return !element->has_text && memchr(text.data, '\n', text.size) ? gwi_text("") : text; // it is only indented
 }
 
 static bool extend_path(reader *xml, const char *name)
@@ -228,6 +230,13 @@ static bool number_group(reader *xml, node *group)
     return add_named_value(xml, group->name, "position", gwi_text(gw_value_format(&position, buffer)));
 }
 
+// Whether nothing else says which of the merged files this row is. Names may repeat, so the user can ask for this too.
+static bool goes_by_its_file(const node *root)
+{
+    bool has_name = root->has_name || gwi_number_named(&root->children, gwi_text("name")) != SIZE_MAX;
+    return !root->has_id && (!has_name || gwi_is_named_as_key(root->sheet, "id"));
+}
+
 static bool open_in_table(gwi_markup *markup, const char *name, const char **attributes)
 {
     reader *xml = markup->user;
@@ -243,9 +252,7 @@ static bool open_in_table(gwi_markup *markup, const char *name, const char **att
         gwi_record_begin(&xml->record, element->sheet, gwi_markup_line(markup));
         xml->row_serial = xml->serial;
     }
-    // Nothing else says which of the merged files this row is.
-    if (element->sheet && markup->depth == 1 && markup->source->merged_name && !element->has_id && !element->has_name &&
-        gwi_number_named(&element->children, gwi_text("name")) == SIZE_MAX &&
+    if (element->sheet && markup->depth == 1 && markup->source->merged_name && goes_by_its_file(element) &&
         !add_named_value(xml, NULL, "id", gwi_text(markup->source->stem)))
         return false;
     if (element->is_inside_row && is_record(element) && !xml->nested_depth &&

@@ -50,7 +50,7 @@ typedef struct gw_compile_desc {
     /* A sheet's description, where the schema gives none. By default it is worked out from the sheet. */
     const char *header;  /**< what each top row holds, in the words skip, names, groups, types and letters */
     const char *comment; /**< leaves out each row whose first filled cell starts so; "" says that none is a comment */
-    const char *empty;   /**< "error", "zero" or "null": an empty cell in a typed column with no default */
+    const char *empty;   /**< what an empty cell is: "error", "zero", "null", or "above" to repeat that cell */
     bool continued;      /**< a row with an empty key goes on with the record above */
     bool vertical;       /**< rows and columns swap */
 

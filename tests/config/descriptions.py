@@ -180,6 +180,51 @@ class Descriptions(TableTest):
         self.assertIn("no record above", self.refusal(TOWERS.replace("Cannon", ""), "--continued"))
         self.assertEqual(self.rows("id,n\nint,int[]\n1,1|2\n,3\n", "--continued"), [{"id": 1, "n": [[1, 2], [3]]}])
 
+    def test_an_empty_cell_may_repeat_the_level_above(self):
+        content = "name,hp,look,cost\nstring,int,string,int\nMine,20,a,5\n,24,,\n,,b,\nBomb,,,\n,7,,\n,,c,\n"
+        rows = [{"name": "Mine", "hp": [20, 24, 24], "look": ["a", "a", "b"], "cost": 5},
+                {"name": "Bomb", "hp": [0, 7, 7], "look": ["", "", "c"], "cost": 0}]
+        self.assertEqual(self.described(content, continued=True, empty="above"), rows)
+        schema = self.table("init", "t.csv", "--continued", "--empty", "above")
+        self.assertEqual(self.rows(content, "--schema", self.write("s.json", schema)), rows)
+        self.assertEqual(self.rows("id,at[].x,at[].y\n1,2,3\n,4,\n", "--continued", "--empty", "above"),
+                         [{"id": 1, "at": [{"x": 2, "y": 3}, {"x": 4, "y": 3}]}])
+
+    def test_an_empty_cell_may_repeat_the_row_above(self):
+        content = "job,level,hp\nstring#key,int#key,int=9\nMage,1,\n,2,30\nThief,1, \n"
+        self.assertEqual([list(row.values()) for row in self.described(content, empty="above")],
+                         [["Mage", 1, 9], ["Mage", 2, 30], ["Thief", 1, 30]])
+        self.assertIn("duplicate key", self.refusal("id,n\n1,2\n,3\n", "--empty", "above"))
+        self.write("in/a.csv", "id,n\nint,int\n1,5\n")
+        self.write("in/b.csv", "id,n\nint,int\n2,\n")
+        self.table("build", "in", "-o", "out.gwt", "--merge", "t=*.csv", "--empty", "above")
+        self.assertEqual(self.dump(), [{"id": 1, "n": 5}, {"id": 2, "n": 0}])
+
+    def test_a_sheet_of_levels_gets_one_error(self):
+        self.assertRegex(self.refusal(TOWERS + ",,90\n" * 20),
+                         "^t.csv, line 4, cell A4: the key is empty in 21 rows; .*--continued.*\ngamewire: 1 error")
+
+    def test_a_mark_may_stand_before_every_top_row(self):
+        content = "#Key,Its level\n#boss,level\n#long,int\n100,1\n"
+        self.assertIn('give --header "skip names types letters"', self.refusal(content))
+        self.assertEqual(self.described(content, header="skip names types letters"), [{"boss": 100, "level": 1}])
+        self.assertRegex(self.table("info", "out.gwt", "t"), "boss +long")
+        self.assertIn('--header "skip names types letters"',
+                      self.refusal(content, "--strict", "--header", "skip names types"))
+
+    def test_types_may_be_spelled_as_in_other_languages(self):
+        content = ('int32_t,std::string,std::vector<uint8_t>,[][]int,"Dictionary<string,int>",Pair<int>\n'
+                   'id,name,a,b,c,d\n1,2,3|4,"5,6|7",x:8,9\n')
+        self.assertIn('give --header "types names"', self.refusal(content))
+        self.assertIn('"Pair<int>" is neither a type', self.refusal(content, "--header", "types names"))
+        schema = self.write("s.json", {"types": {"Pair<int>": "int[]", "vector": "float"}})
+        self.assertEqual(self.rows(content, "--header", "types names", "--schema", schema),
+                         [{"id": 1, "name": "2", "a": [3, 4], "b": [[5, 6], [7]], "c": {"x": 8}, "d": [9]}])
+        self.assertEqual(self.rows("id,v\nint,vector#index\n1,0.5\n", "--schema", schema), [{"id": 1, "v": 0.5}])
+
+    def test_the_warning_about_a_title_gives_this_sheets_header(self):
+        self.assertIn('title; to say so, give --header "skip names"', self.refusal("编号,名称\nid,name\n1,a\n", "--strict"))
+
     def test_a_row_with_an_empty_key_may_stand_alone(self):
         content = "name,id\nScout,scout\nPlanned,\n"
         self.assertIn("name another key with --key", self.refusal(content))

@@ -37,7 +37,8 @@ class Limits(TableTest):
         self.refused("wide.json", [{f"c{i}": 1 for i in range(5000)}])
 
     def test_a_value_of_too_many_shapes_builds_as_any(self):
-        rows = "".join(f'<row id="{i}"><action><do{i}>1</do{i}></action></row>' for i in range(5000))
+        rows = "".join(f'<row id="{i}"><action>{"".join(f"<do{i}_{k}>1</do{i}_{k}>" for k in range(100))}</action></row>'
+                       for i in range(50))
         self.refused("rows.xml", f"<rows>{rows}</rows>", "give it the type any")
         self.table("check", "rows.xml", "--schema",
                    self.write("schema.json", {"tables": {"rows": {"columns": {"action": "any"}}}}))

@@ -81,6 +81,16 @@ class Merging(TableTest):
                     "u=u")
         self.assertEqual(self.dump("u"), rows)
 
+    def test_rows_whose_names_repeat_may_go_by_their_files(self):
+        files = {f"{color}.xml": '<monster name="moth"><loot>\n  </loot></monster>' for color in ["blue", "red"]}
+        self.merged(files, "--merge", "t=*.xml")
+        self.table("get", "out.gwt", "t", "moth", code=1)
+        self.assertIn("table t has no key", self.messages)
+        rows = [{"id": color, "name": "moth", "loot": ""} for color in ["blue", "red"]]
+        self.assertEqual(self.merged({}, "--merge", "t=*.xml", "--key", "t=id", "--strict"), rows)
+        self.table("init", "data", "--merge", "t=*.xml", "--key", "id", "-o", "data/schema.json")
+        self.assertEqual(self.merged({}), rows)
+
     def test_symbols_that_differ_only_in_case_share_no_column(self):
         rows = [{"id": 1, "tiles": {"w": "wall"}}, {"id": 2, "tiles": {"W": "water"}}]
         files = {"1.json": rows[0], "2.json": rows[1]}

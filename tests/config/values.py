@@ -105,6 +105,13 @@ class Values(TableTest):
         self.check("int[]#sep=space", ["1 200"], [[1, 200]])
         self.check("int[]#sep=|", ["1 200|5"], [[1200, 5]])
 
+    def test_a_list_may_stand_in_quotes(self):
+        self.assertEqual(self.rows('id,v\nint,int[]\n1,"""2,3"""\n'), [{"id": 1, "v": [2, 3]}])
+        for cell in ['"""a,b"""', '"c,""a,b"""']:
+            self.assertIn("split inside its quotes", self.refusal(f"id,v\nint,string[]\n1,{cell}\n", "--strict"))
+        self.assertEqual(self.rows('id,v\nint,string[]\n1,"""a""|""b"" c|5"""\n', "--strict"),
+                         [{"id": 1, "v": ['"a"', '"b" c', '5"']}])
+
     def test_a_list_of_text_may_have_brackets_or_a_wide_mark(self):
         self.check("string[]", ['[""a, b"", ""c""]', "['x']", "[]", "[p, q]", "[Boss]", "[b]x[/b]"],
                    [["a, b", "c"], ["x"], [], ["p", "q"], ["[Boss]"], ["[b]x[/b]"]])
