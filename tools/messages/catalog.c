@@ -20,7 +20,8 @@ typedef struct command_list {
     const char *path;
     names_line *lines;
     size_t count;
-    gw_text prefix; // which all its numbered names share
+    gw_text prefix;  // which all its numbered names share
+    gwi_map written; // the numbers that do not come from counting
 } command_list;
 
 static void *resize(void *memory, size_t count, size_t size)
@@ -271,7 +272,9 @@ static void take_line(const names_line *line, void *user)
     if ((list->count & (list->count - 1)) == 0)
         list->lines = resize(list->lines, list->count * 2, sizeof *line);
     list->lines[list->count++] = *line;
-    if (line->command.number && !line->command.is_counted)
+    if (line->command.has_number && !line->command.is_counted)
+        index_add(&list->written, line->command.number, 0);
+    if (line->command.number && !line->command.is_last)
         narrow_prefix(&list->prefix, line->command.name);
 }
 
@@ -343,10 +346,12 @@ static bool is_heading(const catalog *all, const names_line *line)
     return !line->command.has_number && !all->schema && !is_any_called(all, 0, line->command.name);
 }
 
-// Such as the COUNT that ends an enum.
-static bool is_marker(catalog *all, const command_list *list, const names_line *line)
+// A counted label gives way to one whose number is written, and the last may be a COUNT.
+static bool is_passed_over(catalog *all, const command_list *list, const names_line *line)
 {
-    if (!line->command.is_counted || !all->schema)
+    if (line->command.is_counted && index_find(&list->written, line->command.number).count)
+        return true;
+    if (!line->command.is_last || !all->schema)
         return false;
     catalog_command command = {.label = keep(all, line->command.name), .file = ""};
     return !match(all, &command, list->prefix, NULL) && !command.message;
@@ -357,7 +362,7 @@ static gw_status add_list(catalog *all, const command_list *list, gw_error *erro
 {
     const names_line *end = list->lines + list->count;
     for (const names_line *line = list->lines; line < end; line++)
-        if ((line->command.has_number && !is_marker(all, list, line) && !declare(all, list, line, NULL, error)) ||
+        if ((line->command.has_number && !is_passed_over(all, list, line) && !declare(all, list, line, NULL, error)) ||
             ((line->reply.has_number || (all->envelope && line->reply.is_bodiless)) &&
              !declare(all, list, line, all->commands, error)))
             return GW_ERROR_DATA;
@@ -475,13 +480,14 @@ catalog *catalog_open(const catalog_options *options, char *names, gw_error *err
     static const gw_allocator standard;
     gwi_map index = {&standard, sizeof(bucket)};
     *all = (catalog){.layout_words = "", .by_number = index, .by_name = index, .messages_by_name = index};
-    command_list list = {names ? keep(all, gwi_text(options->names)) : NULL};
+    command_list list = {names ? keep(all, gwi_text(options->names)) : NULL, .written = index};
     all->list_path = list.path;
     if ((names && names_read(names, list.path, take_line, &list, error)) || !fill(all, options, &list, error)) {
         catalog_close(all);
         all = NULL;
     }
     free(list.lines);
+    index_release(&list.written);
     return all;
 }
 

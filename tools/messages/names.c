@@ -21,23 +21,24 @@ static void replace(char *text, const char *old, const char *same_size)
         memcpy(text, same_size, strlen(old));
 }
 
+static bool starts_with_word(const char *text, const char *word)
+{
+    return strncmp(text, word, strlen(word)) == 0 && text[strlen(word)] && strchr(GWI_SPACES "=", text[strlen(word)]);
+}
+
 static void blank_comments(char *text)
 {
     for (char *at = text, *end; *at; at++) {
         bool is_note = *at == '#' && strncmp(at + 1 + strspn(at + 1, " \t"), "define", 6) != 0 &&
                        (at == text || strchr(GWI_SPACES "\xbf", at[-1])); // or the end of a byte order mark
+        bool may_hide_labels = is_note && !starts_with_word(at, "#region") && !starts_with_word(at, "#endregion");
         if (is_note || strncmp(at, "//", 2) == 0)
             blank(at, at + strcspn(at, "\r\n"));
         else if (strncmp(at, "/*", 2) == 0)
             blank(at, (end = strstr(at + 2, "*/")) ? end + 2 : at + strlen(at));
-        if (is_note)
-            *at = '|'; // it may be an #if or an #include, past which an enum cannot be counted
+        if (may_hide_labels) // as #if and #include do; a separator ends an enum's count, and means nothing elsewhere
+            *at = '|';
     }
-}
-
-static bool starts_with_word(const char *text, const char *word)
-{
-    return strncmp(text, word, strlen(word)) == 0 && text[strlen(word)] && strchr(GWI_SPACES "=", text[strlen(word)]);
 }
 
 static bool is_proto(const char *text, const char *path)
@@ -185,28 +186,47 @@ static char *find_enum(char *text)
     return text + strlen(text);
 }
 
+// A note or a reply after the comma still belongs to the label.
 static char *end_of_label(char *at)
 {
-    for (int depth = 0; !strchr(depth > 0 ? "\r\n" : ",;}\r\n", *at); at++)
+    for (int depth = 0;; at++) {
+        bool has_note = *at == ',' && strspn(at + 1 + strspn(at + 1, " \t"), "(-");
+        if (!has_note && strchr(depth > 0 ? "\r\n" : ",;}\r\n", *at))
+            return at;
         depth += (*at == '(') - (*at == ')');
-    return at;
+    }
 }
 
-// Gives the label if it has no value, or else nothing. A word with no comma or brace after it is a macro.
-static gw_text bare_label(const char *entry)
+// Such as C#'s [Obsolete].
+static void blank_attributes(char *entry)
+{
+    for (char *end; *(entry += strspn(entry, " \t")) == '[' && *(end = entry + strcspn(entry, "]\r\n")) == ']';)
+        blank(entry, end + 1);
+}
+
+// As in C, a bare label follows the number before it, and only such a label gets a name here. After anything but a
+// label with a plain number or none, such as an expression or a macro, `next` is past 32 bits.
+static names_entry count_on(const char *entry, uint64_t *next)
 {
     entry += strspn(entry, " \t");
-    size_t size = gwi_digit(*entry) > 9 ? strspn(entry, LABEL_LETTERS) : 0;
-    return (gw_text){entry, size && strspn(entry + size + strspn(entry + size, GWI_SPACES "|"), ",}") ? size : 0};
-}
-
-// As in C, a bare label follows the number before it. `next` is past 32 bits where that number is not plain.
-static void count_on(const char *entry, gw_text label, names_entry *command, uint64_t *next)
-{
-    if (label.size && *next <= UINT32_MAX)
-        *command = (names_entry){label, (uint32_t)(*next)++, .has_number = true, .is_counted = true};
-    else if (entry[strspn(entry, " \t")])
-        *next = command->name.size && strchr(entry, '=') ? command->number + UINT64_C(1) : UINT64_MAX;
+    if (strchr(",}\r\n", *entry))
+        return (names_entry){0};
+    gw_text label = {entry, gwi_digit(*entry) > 9 ? strspn(entry, LABEL_LETTERS) : 0};
+    const char *at = entry + label.size + strspn(entry + label.size, " \t");
+    uint64_t number = *next;
+    bool is_bare = *at != '=', is_plain = label.size > 0;
+    if (!is_bare) {
+        at += 1 + strspn(at + 1, " \t");
+        is_plain &= gwi_scan_number(&at, &number);
+        at += strspn(at, "uUlL");
+    }
+    at += strspn(at, GWI_SPACES);
+    is_plain &= number <= UINT32_MAX && (*at == ',' || *at == '}');
+    *next = is_plain ? number + 1 : UINT64_MAX;
+    if (!is_plain || !is_bare)
+        return (names_entry){0};
+    bool is_last = at[strspn(at, GWI_SPACES ",")] == '}';
+    return (names_entry){label, (uint32_t)number, .has_number = true, .is_counted = true, .is_last = is_last};
 }
 
 // A line's end, or in "Chat = 7, Move = 8" the first label's.
@@ -234,13 +254,20 @@ gw_status names_read(char *text, const char *path, void (*take)(const names_line
                             "commands' enum with --names-enum",
                             path);
     size_t count = 0, number = 1;
-    uint64_t next_label = UINT64_MAX;
-    for (char *start = text, *next, *brace = find_enum(text); *start; start = next) {
-        bool is_in_enum = start > brace;
-        next = is_in_enum ? end_of_label(start) : end_of_entry(start, brace);
-        gw_text label = is_in_enum ? bare_label(start) : (gw_text){0};
-        if (is_in_enum && *next == '}')
+    char *brace = find_enum(text);
+    // Of several enums, one with no number is hardly the commands.
+    uint64_t next_label = *find_enum(brace) ? UINT64_MAX : 0;
+    for (char *start = text, *next; *start; start = next) {
+        names_entry counted = {0};
+        if (start > brace) {
+            blank_attributes(start);
+            counted = count_on(start, &next_label);
+        }
+        next = start > brace ? end_of_label(start) : end_of_entry(start, brace);
+        if (start > brace && *next == '}') {
             brace = find_enum(next);
+            next_label = UINT64_MAX;
+        }
         names_line line = {.number = number};
         size_t ending = strncmp(next, "\r\n", 2) == 0 ? 2 : *next != 0;
         number += *next == '\r' || *next == '\n';
@@ -249,10 +276,9 @@ gw_status names_read(char *text, const char *path, void (*take)(const names_line
         const char *fault = read_line(start + (gwi_line_trim(gwi_text(start)).data - start), &line);
         if (fault)
             return gw_error_set(error, GW_ERROR_SYNTAX, "%s, line %zu: %s", path, line.number, fault);
-        if (is_in_enum)
-            count_on(start, label, &line.command, &next_label);
-        else
-            next_label = UINT64_MAX;
+        counted.is_bodiless = line.command.is_bodiless;
+        counted.directions = line.command.directions;
+        line.command = counted.is_counted ? counted : line.command;
         if (line.command.name.size) {
             take(&line, user);
             count++;

@@ -17,8 +17,8 @@ typedef struct names_entry {
     gw_text name;
     uint32_t number;
     bool has_number, is_bodiless;
-    bool is_counted;     // its number follows from the label before it in an enum
-    unsigned directions; // 0 if the line does not say
+    bool is_counted, is_last; // its number follows from the label before it in an enum; and no label follows it
+    unsigned directions;      // 0 if the line does not say
 } names_entry;
 
 typedef struct names_line {

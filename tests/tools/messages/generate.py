@@ -65,7 +65,8 @@ class Lists(Case):
         self.assertEqual(self.listed("enum Id { Chat = 7, Move = 8 };"), ["7 Chat", "8 Move"])
 
     def test_an_enums_labels_count_on_as_in_c(self):
-        for text in ["enum { A = 7, B, C, D = 0x10, E };", "typedef enum Id {\r\n A=7, // 1\r\n B,\r\n\r\n C,D=16,E,} Id;",
+        for text in ["enum { A = 7, B, C, D = 0x10, E };",
+                     "typedef enum Id {\r\n A=7, // 1\r\n B,\r\n\r\n C,D=16,E,} Id;",
                      "enum class Id : std::uint16_t\n{\n#region All\nA = 7u,\nB,\nC,\nD = 16,\nE\n#endregion\n}\nF",
                      "enum One { A = 7, B, C }; enum Color { RED, BLUE }; enum Two { D = 16, E }"]:
             with self.subTest(text):
@@ -73,13 +74,27 @@ class Lists(Case):
 
     def test_no_label_counts_on_from_an_unknown_number(self):
         for gap in ["B = A + 5,", "B = 1 << 4,", "B = A,", "B = -1,", "B =\n A,", "#ifdef X\nB,\n#endif", "MORE(X, Y)",
-                    "B = 9\n + 1,", "#include \"more.inc\"", "MORE\n"]:
+                    "B = 9\n + 1,", "#include \"more.inc\"", "MORE\n", "B = 0x10 |\nF,", "B = 2\nOLD,",
+                    "B = 1\t<< 4,", "B = 8 / 2,", "B(5),"]:
             with self.subTest(gap):
                 listed = self.listed(f"enum {{ A = 1,\n{gap}\nC, D = 20, E }}")
                 self.assertEqual([line for line in listed if line[-1] in "ACDE"], ["1 A", "20 D", "21 E"])
         self.assertEqual(self.listed("enum { A = 0xFFFFFFFF, B }"), ["4294967295 A"])
 
-    def test_a_label_that_counts_on_needs_no_message(self):
+    def test_only_a_files_one_enum_starts_at_zero(self):
+        self.assertEqual(self.listed('enum Id { A,\n[Show(Order = 50, Name = "x")]\n[Old] B, C }'),
+                         ["0 A", "1 B", "2 C"])
+        self.assertEqual(self.listed("enum Color { RED }; enum Fault { OK = 0, BAD }; enum Id { A = 1, B }"),
+                         ["0 OK", "1 A", "2 B"])
+
+    def test_notes_may_follow_a_labels_comma(self):
+        self.assertEqual(self.listed("enum {\nA = 1, -> B\nB, (received)\nC, (no body)\n}"),
+                         ["1 A -> 2 B", "2 B (received)", "3 C (no body)"])
+
+    def test_only_the_last_label_needs_no_message(self):
+        text = "enum { BuyReq = 1, Ping, BuyAck }\n"
+        self.assertIn("Ping matches no message", self.messages(text, "list", "--proto", "shop.proto", code=1))
+        self.assertEqual(self.listed(text + "Ping (no body)", "--proto", "shop.proto")[1], "2 Ping (no body)")
         self.assertEqual(self.listed("enum { ID_BUY_REQ = 20, ID_BUY_ACK, COUNT }", "--proto", "shop.proto"),
                          ["20 BuyReq", "21 BuyAck"])
 
