@@ -222,7 +222,7 @@ static bool has_thousands_comma(gw_text text)
 }
 
 // Returns NULL, or why the cell may be a number rather than a list.
-static const char *doubt_list(const converter *convert, gw_text text, char separator)
+static const char *doubt_list(const converter *convert, gw_text text, const gwi_items *items)
 {
     const gwi_draft *table = convert->table;
     gw_type type = convert->spec->type;
@@ -233,11 +233,11 @@ static const char *doubt_list(const converter *convert, gw_text text, char separ
     if (type == GW_TYPE_STRING && !convert->spec->separators && stored.kind != GWI_CELL_LIST &&
         gwi_is_broken_quoted_list(gwi_trim(text)))
         return "has an escape or a stray quote; write the items without quotes, with | between them";
-    if (separator != ',' || convert->spec->separators)
+    if (*items->separators != ',' || convert->spec->separators)
         return NULL;
     if (gwi_is_real(type) && table->sheet->source->separator == ';' && !table->settings.decimal)
         return "is ambiguous: a comma may separate items or decimals; give --decimal";
-    if ((gwi_is_real(type) || gwi_is_integer(type)) && has_thousands_comma(text))
+    if ((gwi_is_real(type) || gwi_is_integer(type)) && has_thousands_comma(items->rest.text))
         return "is ambiguous: the comma may separate items or thousands; put ; between items, and nothing in a number";
     return NULL;
 }
@@ -353,8 +353,7 @@ static bool convert_list(converter *convert, gwi_item cell, uint64_t *word)
     gwi_draft_column *column = convert->column;
     const gwi_type_spec *spec = convert->spec;
     gwi_items items = gwi_items_of(convert->table, column, cell);
-    const char *doubt =
-        convert->row == DECLARATION || !spec->declared ? NULL : doubt_list(convert, cell.text, *items.separators);
+    const char *doubt = convert->row == DECLARATION || !spec->declared ? NULL : doubt_list(convert, cell.text, &items);
     if (doubt)
         return refuse(convert, cell.text, doubt, "");
     bool guesses_marks = spec->type == GW_TYPE_STRING && spec->declared && !spec->separators &&

@@ -8,6 +8,7 @@ typedef struct gatherer {
     gwi_source *source;
     const gwi_sheet_row *first, *end; // the rows of the value
     const gwi_sheet_row *top;         // the first that an empty cell may repeat; NULL if it repeats none
+    bool is_repeat;
 } gatherer;
 
 static bool continues(const gwi_draft *table, const gwi_sheet_row *row)
@@ -37,17 +38,17 @@ static bool goes_down(const gwi_title *title)
     return found;
 }
 
-static bool gather_cell(gatherer from, gwi_title *title, gwi_node *node, bool *is_filled)
+// A value repeats as a whole, or a list could never be shorter than the one above. Only a level's members each do.
+static gatherer look_above(gatherer from, gwi_title *title)
 {
-    const gwi_sheet *sheet = from.table->sheet;
-    node->cell = gwi_cell_at(sheet, from.first, title->source);
-    *is_filled = !gwi_is_blank(sheet, node->cell);
-    title->above = *is_filled ? from.first : title->above;
-    if (*is_filled || !from.top || !title->above || title->above < from.top)
-        return true;
-    node->cell = gwi_cell_at(sheet, title->above, title->source);
-    *is_filled = true;
-    return gwi_count_reuse(from.source, gwi_place_of(sheet, from.first, title->source + 1), node->cell);
+    if (title->is_level || goes_down(title))
+        return from;
+    if (fills(from.table->sheet, title, from.first))
+        title->above = from.first;
+    else if ((from.is_repeat = title->above && title->above >= from.top))
+        from.first = title->above;
+    from.top = NULL;
+    return from;
 }
 
 static bool gather(gatherer from, gwi_title *title, gwi_node *node, bool *is_filled);
@@ -82,6 +83,7 @@ static bool push_parts(gatherer from, const gwi_title *title, bool *is_filled)
 static bool push_rows(gatherer from, const gwi_title *title, bool *is_filled)
 {
     gwi_title *part = title->parts.items[0];
+    part->is_level = part->kind == GWI_TITLE_MEMBERS;
     for (gatherer item = from; item.first < from.end; item.first = item.end) {
         for (item.end = item.first + 1;
              item.end < from.end && !title->lines_up && !fills(from.table->sheet, part, item.end);)
@@ -97,9 +99,15 @@ static bool push_rows(gatherer from, const gwi_title *title, bool *is_filled)
 
 static bool gather(gatherer from, gwi_title *title, gwi_node *node, bool *is_filled)
 {
+    const gwi_sheet *sheet = from.table->sheet;
+    from = from.top ? look_above(from, title) : from;
     node->spot = (gwi_spot){from.first->line, from.first->number, title->source + 1};
-    if (title->kind == GWI_TITLE_CELL)
-        return gather_cell(from, title, node, is_filled);
+    if (title->kind == GWI_TITLE_CELL) {
+        node->cell = gwi_cell_at(sheet, from.first, title->source);
+        *is_filled = !gwi_is_blank(sheet, node->cell);
+        return !from.is_repeat ||
+               gwi_count_fill(from.source, gwi_place_of(sheet, from.first, title->source + 1), node->cell);
+    }
     size_t start = from.source->open_nodes.count;
     *is_filled = false;
     if (!(title->kind == GWI_TITLE_ROWS ? push_rows : push_parts)(from, title, is_filled))

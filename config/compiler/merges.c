@@ -65,7 +65,7 @@ static bool fill_range(filler *fill, const gwi_merge *merge)
             return gwi_error(head->build, place, "the workbook is damaged: its merged cells overlap");
         if (column >= row->cell_count && !widen(head->sheet, row, head->names->cell_count))
             return false;
-        if (!gwi_put_cell(head->sheet, row, column, value) || !gwi_count_reuse(head->sheet->source, place, value))
+        if (!gwi_put_cell(head->sheet, row, column, value) || !gwi_count_fill(head->sheet->source, place, value))
             return false;
     }
     return true;

@@ -52,6 +52,16 @@ bool gwi_count_reuse(gwi_source *source, gwi_place place, gwi_cell cell)
            gwi_error(source->build, place, "the file's cells are over the limit of 2 GiB");
 }
 
+bool gwi_count_fill(gwi_source *source, gwi_place place, gwi_cell cell)
+{
+    source->filled_bytes += cell.size;
+    if (source->filled_bytes > (32 << 20) + UINT64_C(100) * source->cell_count)
+        return gwi_error(source->build, place,
+                         "the text that merged or empty cells repeat is over the limit of 32 MiB and 100 bytes a cell; "
+                         "move it to a table of its own, and refer to that");
+    return gwi_count_reuse(source, place, cell);
+}
+
 bool gwi_check_cell_count(const gwi_sheet *sheet, const gwi_sheet_row *row, uint64_t count)
 {
     const gwi_source *source = sheet->source;

@@ -114,7 +114,7 @@ typedef struct gwi_source {
     gwi_sheet *sheets, *last_sheet;
     size_t sheet_count, cell_count;
     size_t gap_count; // the cells that the file skips, which take memory all the same
-    uint64_t reused_bytes;
+    uint64_t reused_bytes, filled_bytes;
 } gwi_source;
 
 // Each parser takes the file's bytes, and returns false once it has reported an error or run out of memory.
@@ -138,6 +138,8 @@ bool gwi_transpose(gwi_sheet *sheet, const char *comment);
 gwi_place gwi_place_of(const gwi_sheet *sheet, const gwi_sheet_row *row, uint32_t column); // from 1, or 0 for none
 // Counts one more use of a cell's text against the limit, since each costs time, though not memory.
 bool gwi_count_reuse(gwi_source *source, gwi_place place, gwi_cell cell);
+// The same for a cell that is filled down from another. A list takes memory again each time.
+bool gwi_count_fill(gwi_source *source, gwi_place place, gwi_cell cell);
 bool gwi_put_cell_slowly(gwi_sheet *sheet, gwi_sheet_row *row, size_t column, gwi_cell cell);
 // Checks the limits on the cells of a file or a table, gaps included.
 bool gwi_check_cell_count(const gwi_sheet *sheet, const gwi_sheet_row *row, uint64_t count);

@@ -21,7 +21,8 @@ typedef struct gwi_title {
     const gwi_draft_column *column; // of a cell, until the columns are grouped
     bool lines_up;                  // its list has an item for every row, as those beside it have
     bool has_defaults;              // so it has those items even if no row fills one
-    const gwi_sheet_row *above;     // the last row that filled its cell
+    bool is_level;                  // it is the struct that each row gives to a list
+    const gwi_sheet_row *above;     // the last row that filled it
     GWI_ARRAY(struct gwi_title *) parts;
 } gwi_title;
 

@@ -380,16 +380,14 @@ static gw_status parse_base(const parser *parse, gw_text *text)
     gw_text rest = *text;
     bool is_wrapped = gwi_skip(&rest, "(");
     gw_text name = gwi_trim(gwi_text_take_until(&rest, ",<#)"));
-    int container = gwi_word_number(name, "list|array|map|set");
-    if (container < 0 && gwi_starts_with(rest, "<")) // elsewhere, these may be the schema's own names
-        container = gwi_word_number(name, "vector|std::vector") >= 0         ? 0
-                    : gwi_word_number(name, "dictionary|dict|std::map") >= 0 ? 2
-                                                                             : -1;
-    if (container == 3 && rest.size)
+    bool is_angled = gwi_starts_with(rest, "<"); // elsewhere, a word such as vector may be the schema's own
+    bool is_list = gwi_word_number(name, is_angled ? "list|array|vector|std::vector" : "list|array") >= 0;
+    bool is_map = gwi_word_number(name, is_angled ? "map|std::map|dictionary|dict" : "map") >= 0;
+    if (gwi_text_is(name, "set") && rest.size)
         return GWI_FAIL(parse->error, GW_ERROR_UNSUPPORTED, "a set is not supported; a list reads the same cells");
-    if (container >= 0 && rest.size) {
+    if ((is_list || is_map) && rest.size) {
         *text = rest;
-        return parse_container(parse, text, is_wrapped, container == 2);
+        return parse_container(parse, text, is_wrapped, is_map);
     }
     if (gwi_skip(text, "(")) {
         gw_status status = parse_whole(parse, take_balanced(text, ")"), parse->spec);

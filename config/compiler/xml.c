@@ -20,9 +20,11 @@ static gw_text text_of(const reader *xml, const node *element, gw_text text)
 {
     size_t holders = xml->nested_depth ? xml->nodes.items[element->parent].count : element->row_count;
     bool is_flag = !element->has_text && !element->repeats && element->count < holders;
-    if (is_flag && !xml->markup.source->merged_name)
-        return gwi_text("true");
-    return !element->has_text && memchr(text.data, '\n', text.size) ? gwi_text("") : text; // it is only indented
+    if (!xml->markup.source->merged_name)
+        return is_flag ? gwi_text("true") : text;
+    // Other files may have elements in it, so tags on lines of their own hold nothing.
+    return gwi_trim(text).size || xml->stack[xml->markup.depth].line == gwi_markup_line(&xml->markup) ? text
+                                                                                                      : gwi_text("");
 }
 
 static bool extend_path(reader *xml, const char *name)
@@ -243,6 +245,8 @@ static bool open_in_table(gwi_markup *markup, const char *name, const char **att
     node *element = gwi_enter_element(xml, name);
     if (!element || (xml->record.sheet && !extend_path(xml, name)))
         return false;
+    if (markup->source->merged_name)
+        xml->stack[markup->depth].line = gwi_markup_line(markup);
     if (markup->text_before.size && !xml->record.sheet)
         leave_out(xml, &xml->nodes.items[element->parent], "text among its elements, which is left out");
     else if (markup->text_before.size &&

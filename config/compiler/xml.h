@@ -34,6 +34,7 @@ typedef struct open_element {
     size_t first_part; // among the source's open nodes
     uint64_t shape;
     bool follows_twin;
+    uint32_t line; // in a merged file
 } open_element;
 
 typedef struct reader {

@@ -200,6 +200,13 @@ class Descriptions(TableTest):
         self.table("build", "in", "-o", "out.gwt", "--merge", "t=*.csv", "--empty", "above")
         self.assertEqual(self.dump(), [{"id": 1, "n": 5}, {"id": 2, "n": 0}])
 
+    def test_a_value_over_several_columns_repeats_only_as_a_whole(self):
+        rows = self.rows("id,r,r,r\nint,int,int,int\n1,5,6,7\n2,,,\n3,8,,\n4,,,\n", "--empty", "above")
+        self.assertEqual([row["r"] for row in rows], [[5, 6, 7], [5, 6, 7], [8], [8]])
+        schema = self.write("s.json", {"tables": {"t": {"columns": {"r": "choice{X:{a:int},Y:{b:int}}"}}}})
+        rows = self.rows("id,r.$type,r.a,r.b\n1,X,1,\n2,Y,,2\n3,,,\n", "--empty", "above", "--schema", schema)
+        self.assertEqual([row["r"] for row in rows], [{"$type": "X", "a": 1}, *[{"$type": "Y", "b": 2}] * 2])
+
     def test_a_sheet_of_levels_gets_one_error(self):
         self.assertRegex(self.refusal(TOWERS + ",,90\n" * 20),
                          "^t.csv, line 4, cell A4: the key is empty in 21 rows; .*--continued.*\ngamewire: 1 error")

@@ -37,11 +37,16 @@ class Limits(TableTest):
         self.refused("wide.json", [{f"c{i}": 1 for i in range(5000)}])
 
     def test_a_value_of_too_many_shapes_builds_as_any(self):
-        rows = "".join(f'<row id="{i}"><action>{"".join(f"<do{i}_{k}>1</do{i}_{k}>" for k in range(100))}</action></row>'
-                       for i in range(50))
+        actions = ("".join(f"<do{i}_{k}>1</do{i}_{k}>" for k in range(100)) for i in range(50))
+        rows = "".join(f'<row id="{i}"><action>{action}</action></row>' for i, action in enumerate(actions))
         self.refused("rows.xml", f"<rows>{rows}</rows>", "give it the type any")
         self.table("check", "rows.xml", "--schema",
                    self.write("schema.json", {"tables": {"rows": {"columns": {"action": "any"}}}}))
+
+    def test_a_list_that_is_filled_down_does_not_become_a_vast_table(self):
+        content = "id,v\nint,int[][]\n0," + "1|" * 40000 + "\n" + "".join(f"{i},\n" for i in range(1, 20000))
+        self.table("check", self.write("t.csv", content), "--empty", "above", code=1, preexec_fn=cap_memory)
+        self.assertIn("empty cells repeat is over the limit", self.messages)
 
     def test_short_rows_do_not_become_a_vast_table(self):
         self.refused("short.csv", ",".join(f"c{i}" for i in range(4000)) + "\n" + "x\n" * 30000)

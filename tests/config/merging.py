@@ -82,11 +82,12 @@ class Merging(TableTest):
         self.assertEqual(self.dump("u"), rows)
 
     def test_rows_whose_names_repeat_may_go_by_their_files(self):
-        files = {f"{color}.xml": '<monster name="moth"><loot>\n  </loot></monster>' for color in ["blue", "red"]}
+        files = {f"{color}.xml": '<monster name="moth"><loot>\n  </loot><cry>&#10;</cry></monster>'
+                 for color in ["blue", "red"]}
         self.merged(files, "--merge", "t=*.xml")
         self.table("get", "out.gwt", "t", "moth", code=1)
         self.assertIn("table t has no key", self.messages)
-        rows = [{"id": color, "name": "moth", "loot": ""} for color in ["blue", "red"]]
+        rows = [{"id": color, "name": "moth", "loot": "", "cry": "\n"} for color in ["blue", "red"]]
         self.assertEqual(self.merged({}, "--merge", "t=*.xml", "--key", "t=id", "--strict"), rows)
         self.table("init", "data", "--merge", "t=*.xml", "--key", "id", "-o", "data/schema.json")
         self.assertEqual(self.merged({}), rows)

@@ -107,6 +107,7 @@ class Values(TableTest):
 
     def test_a_list_may_stand_in_quotes(self):
         self.assertEqual(self.rows('id,v\nint,int[]\n1,"""2,3"""\n'), [{"id": 1, "v": [2, 3]}])
+        self.assertIn("is ambiguous", self.refusal('id,v\nint,int[]\n1,"""1,000"""\n'))
         for cell in ['"""a,b"""', '"c,""a,b"""']:
             self.assertIn("split inside its quotes", self.refusal(f"id,v\nint,string[]\n1,{cell}\n", "--strict"))
         self.assertEqual(self.rows('id,v\nint,string[]\n1,"""a""|""b"" c|5"""\n', "--strict"),
