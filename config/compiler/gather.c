@@ -263,7 +263,7 @@ static bool refuse_levels(gwi_build *build, const gwi_draft *table)
         return false;
     uint32_t count = 0, first = 0;
     for (uint32_t row = table->row_count; row-- > 0;)
-        if (gwi_draft_cell(table, key->columns[0], row).kind == GWI_CELL_EMPTY)
+        if ((gwi_cell_kind)gwi_draft_cell(table, key->columns[0], row).kind == GWI_CELL_EMPTY)
             count++, first = row;
     return first > 0 && count > 2 && count >= table->row_count / 4 &&
            !gwi_error(build, gwi_cell_place_of(table, key->columns[0], first),
