@@ -141,7 +141,7 @@ static bool is_luban_part(const gwi_header *head, gw_text name)
     return head->table->has_field_types && gwi_field_name(name).size < name.size;
 }
 
-static bool is_type(const gwi_header *head, gw_text text)
+static bool can_be_declared(const gwi_header *head, gw_text text)
 {
     return gwi_parse_type(head->build, &head->compiler->types, text, &(gwi_type_spec){0}, NULL) == GW_OK;
 }
@@ -150,8 +150,8 @@ static bool is_type(const gwi_header *head, gw_text text)
 static gw_text type_at(const gwi_header *head, uint32_t column)
 {
     gw_text type = gwi_text_at(head->sheet, head->types, column);
-    if (column == 0 && head->has_letters && gwi_starts_with(type, "#") && !is_type(head, type) &&
-        is_type(head, gwi_text_after(type, 1)))
+    if (column == 0 && head->has_letters && gwi_starts_with(type, "#") && !can_be_declared(head, type) &&
+        can_be_declared(head, gwi_text_after(type, 1)))
         return gwi_text_after(type, 1); // the # marks the whole row, and starts no option
     bool is_ours = !head->is_numbered || gwi_text_is(type, "single") ||
                    (column && !gwi_text_is(type, "int64") && gwi_is_sure_type(head, type));

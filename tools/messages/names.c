@@ -217,8 +217,9 @@ static names_entry count_on(const char *entry, uint64_t *next)
     bool is_bare = *at != '=', is_plain = label.size > 0;
     if (!is_bare) {
         at += 1 + strspn(at + 1, " \t");
-        is_plain &= gwi_scan_number(&at, &number);
-        at += strspn(at, "uUlL");
+        gw_text value = {at, strspn(at, LABEL_LETTERS)};
+        is_plain &= is_number(value, &number);
+        at += value.size;
     }
     at += strspn(at, GWI_SPACES);
     is_plain &= number <= UINT32_MAX && (*at == ',' || *at == '}');
@@ -262,11 +263,13 @@ gw_status names_read(char *text, const char *path, void (*take)(const names_line
         if (start > brace) {
             blank_attributes(start);
             counted = count_on(start, &next_label);
-        }
-        next = start > brace ? end_of_label(start) : end_of_entry(start, brace);
-        if (start > brace && *next == '}') {
-            brace = find_enum(next);
-            next_label = UINT64_MAX;
+            next = end_of_label(start);
+            if (*next == '}') {
+                brace = find_enum(next);
+                next_label = UINT64_MAX;
+            }
+        } else {
+            next = end_of_entry(start, brace);
         }
         names_line line = {.number = number};
         size_t ending = strncmp(next, "\r\n", 2) == 0 ? 2 : *next != 0;
